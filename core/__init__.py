@@ -1,0 +1,1 @@
+"""The mathematics of hyperpursuit, in numpy and scipy alone."""

@@ -1,0 +1,9 @@
+"""The two ways in which a run stops early."""
+
+
+class HyperpursuitError(ValueError):
+    """Input that cannot be used. The message names the cause and the next step."""
+
+
+class Cancelled(Exception):
+    """The user asked for the run to stop."""

@@ -1,0 +1,68 @@
+"""The method options, as the user sets them and as a fitted model records them."""
+
+from dataclasses import dataclass
+
+from .errors import HyperpursuitError
+
+# The default comes first.
+CHOICES = {
+    "preprocess": ("auto", "ppp", "average", "nth", "pca", "none"),
+    "index": ("minimum", "average", "entropy"),
+    "extract": ("auto", "da", "kernel", "dbfe", "nwfe", "select", "none"),
+    "classifier": ("ml", "zero_mean_ml", "min_distance"),
+    "covariance": ("auto", "sample", "pooled", "looc"),
+    "priors": ("auto", "equal", "training"),
+    "spatial": ("auto", "none", "echo", "smooth"),
+}
+# Both ends are allowed.
+RANGES = {
+    "n_groups": (0, 2000),
+    "n_features": (0, 2000),
+    "threshold": (0, 99),
+    "seed": (0, 2**31 - 1),
+    "echo_cell_size": (2, 8),
+    "echo_homogeneity": (0, 99),
+    "echo_annexation": (0, 100),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """One field for each method parameter of the algorithms, in lower case.
+
+    `threshold` and `echo_homogeneity` are percentages. A count of 0 means "from the data".
+    """
+
+    preprocess: str = "auto"
+    n_groups: int = 0
+    index: str = "minimum"
+    extract: str = "auto"
+    n_features: int = 0
+    classifier: str = "ml"
+    covariance: str = "auto"
+    priors: str = "auto"
+    threshold: float = 0.0
+    spatial: str = "auto"
+    subclasses: bool = False
+    enhance: bool = False
+    seed: int = 0
+    echo_cell_size: int = 2
+    echo_homogeneity: float = 2.0
+    echo_annexation: float = 2.0
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if (choice := getattr(self, name)) not in choices:
+                raise HyperpursuitError(
+                    f"{name.upper()} is {choice!r}; choose one of {', '.join(choices)}."
+                )
+        for name, (low, high) in RANGES.items():
+            if not low <= (number := getattr(self, name)) <= high:
+                raise HyperpursuitError(
+                    f"{name.upper()} is {number}; give a number from {low} to {high}."
+                )
+
+    @property
+    def leaves_a_choice(self) -> bool:
+        """Whether anything is left for held-out validation to choose."""
+        return "auto" in (self.extract, self.covariance, self.priors, self.spatial)

@@ -1,0 +1,40 @@
+"""Rectangles of pixels, as values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+
+class Window(NamedTuple):
+    """A rectangle of a raster, by its first row and column and its size."""
+
+    row: int
+    column: int
+    height: int
+    width: int
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return (
+            slice(self.row, self.row + self.height),
+            slice(self.column, self.column + self.width),
+        )
+
+    def grown(self, margin: int, shape: tuple[int, int]) -> Window:
+        """This window with a margin on every side, cut to a raster of `shape`."""
+        row, column = max(self.row - margin, 0), max(self.column - margin, 0)
+        bottom = min(self.row + self.height + margin, shape[0])
+        right = min(self.column + self.width + margin, shape[1])
+        return Window(row, column, bottom - row, right - column)
+
+    def within(self, outer: Window) -> Window:
+        """This window, counted from the corner of `outer`."""
+        return self._replace(row=self.row - outer.row, column=self.column - outer.column)
+
+
+def tiles(shape: tuple[int, int], size: tuple[int, int]) -> Iterator[Window]:
+    """Cover a raster with windows of `size`, row by row from its corner."""
+    for row in range(0, shape[0], size[0]):
+        for column in range(0, shape[1], size[1]):
+            yield Window(row, column, min(size[0], shape[0] - row), min(size[1], shape[1] - column))
