@@ -1,0 +1,1 @@
+"""Reading and writing: rasters, training layers, styles, the model file and reports."""

@@ -1,0 +1,61 @@
+"""Which files a run's parameters name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from osgeo import gdal
+from qgis.core import QgsDataSourceUri, QgsMapLayer, QgsProviderRegistry
+
+from ..core.errors import HyperpursuitError
+from .checks import RASTER_EXTENSIONS
+from .files.gdal_calls import gdal_errors, returned
+from .files.outputs import DATABASE_SUFFIXES, Location
+from .files.vector_output import driver_for
+
+
+def raster_target(name: str, destination: str) -> Location:
+    path = Path(destination)
+    if path.suffix.lower()[1:] not in RASTER_EXTENSIONS:
+        raise HyperpursuitError(
+            f"{name} is written as a GeoTIFF, so {path.name} needs the extension .tif."
+        )
+    return Location(path)
+
+
+def vector_target(name: str, destination: str) -> Location | None:
+    """The file of a feature sink, or None for a layer in memory or on a database server."""
+    provider, colon, rest = destination.partition(":")
+    if provider == "ogr":
+        uri = QgsDataSourceUri(rest)
+        file, layer = uri.database() or rest, uri.table()
+    elif destination == "TEMPORARY_OUTPUT" or (colon and _is_provider(provider)):
+        return None
+    else:
+        file, _, layer = destination.partition("|layername=")
+    path = Path(file if Path(file).suffix else f"{file}.gpkg")
+    if not driver_for(path):
+        raise HyperpursuitError(
+            f"{name}: {path.suffix} is not a vector format that QGIS writes. Try .gpkg or .csv."
+        )
+    return Location(path, layer or path.stem if path.suffix.lower() in DATABASE_SUFFIXES else None)
+
+
+def files_of(layer: QgsMapLayer) -> Iterator[Location]:
+    """The files behind a layer: a raster's header and a VRT's sources too, and its style."""
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    if not parts.get("path"):
+        return
+    path = Path(parts["path"])
+    yield Location(path.with_suffix(".qml"))
+    if layer.providerType() == "gdal":
+        with gdal_errors(f"Cannot read {path}", "Check that the file is whole."):
+            files = returned(gdal.Open(layer.source())).GetFileList() or []
+        yield from (Location(Path(file)) for file in (path, *files))
+    else:
+        yield Location(path, parts.get("layerName") or None)
+
+
+def _is_provider(word: str) -> bool:
+    return word == "postgis" or word in QgsProviderRegistry.instance().providerList()

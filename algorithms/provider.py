@@ -1,0 +1,38 @@
+"""The Processing provider: the list of what the toolbox shows."""
+
+from __future__ import annotations
+
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from .base import Algorithm
+from .checks import RASTER_EXTENSIONS
+from .resources import icon_path, load_icon
+from .sampledata import SampleData
+
+ALGORITHMS: list[type[Algorithm]] = [
+    SampleData,
+]
+
+
+class Provider(QgsProcessingProvider):
+    ID = "hyperpursuit"
+
+    def id(self) -> str:
+        return self.ID
+
+    def name(self) -> str:
+        return "Hyperpursuit"
+
+    def icon(self) -> QIcon:
+        return load_icon(self.ID)
+
+    def svgIconPath(self) -> str:
+        return icon_path(self.ID)
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return list(RASTER_EXTENSIONS)
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in ALGORITHMS:
+            self.addAlgorithm(algorithm())

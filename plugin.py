@@ -1,0 +1,33 @@
+"""What QGIS loads: it adds the Processing provider, and takes it away again."""
+
+from __future__ import annotations
+
+from qgis.core import QgsApplication
+from qgis.PyQt.QtCore import QCoreApplication, QLocale, QTranslator
+
+from .algorithms.provider import Provider
+from .algorithms.resources import ROOT
+
+
+class Plugin:
+    def __init__(self) -> None:
+        self._provider: Provider | None = None
+        self._translator = QTranslator()
+
+    def initProcessing(self) -> None:
+        """Called alone by `qgis_process`; the desktop may call it as well as `initGui`."""
+        if self._provider is not None:
+            return
+        locale = QLocale(QgsApplication.locale())
+        if self._translator.load(locale, "hyperpursuit", "_", str(ROOT / "i18n")):
+            QCoreApplication.installTranslator(self._translator)
+        self._provider = Provider()
+        QgsApplication.processingRegistry().addProvider(self._provider)
+
+    def initGui(self) -> None:
+        self.initProcessing()
+
+    def unload(self) -> None:
+        QgsApplication.processingRegistry().removeProvider(Provider.ID)
+        QCoreApplication.removeTranslator(self._translator)
+        self._provider = None
