@@ -23,10 +23,10 @@ from qgis.core import (
 from ..core.errors import Cancelled
 from ..core.monitor import Monitor
 from .checks import given_value
+from .command import command_line
 from .destinations import Destinations
 from .files.features import FeatureInput, feature_input
 from .files.outputs import Location
-from .files.report.command import command_line
 from .files.vector_output import Layer, make_feature, make_fields, plain
 from .locations import files_of
 
