@@ -27,7 +27,9 @@ class Axis:
         values = values[np.isfinite(values) & ((values > 0) | (not log))]
         low, high = (values.min(), values.max()) if len(values) else (1.0, 1.0)
         if log:
-            return cls(10 ** np.floor(np.log10(low)), 10 ** (np.log10(high) // 1 + 1), start, end, log)
+            return cls(
+                10 ** np.floor(np.log10(low)), 10 ** (np.log10(high) // 1 + 1), start, end, log
+            )
         spare = 0.03 * (high - low) or 0.1 * abs(high) or 1.0
         whole = bool((values % 1 == 0).all())
         return cls(low - spare * (low != 0), high + spare, start, end, log, whole)

@@ -98,7 +98,9 @@ def rule(x1: float, y1: float, x2: float, y2: float, colour: str = GRID) -> Mark
     return tag("path", d=f"M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}", stroke=colour)
 
 
-def box(x: float, y: float, width: float, height: float, *content: object, **style: object) -> Markup:
+def box(
+    x: float, y: float, width: float, height: float, *content: object, **style: object
+) -> Markup:
     x, y, width, height = map(float, (x, y, width, height))
     return tag("rect", *content, x=x, y=y, width=width, height=height, **style)
 

@@ -1,0 +1,101 @@
+"""What was chosen and why, and how to do it all again."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+from ..bands import band_list
+from ..label_notes import counted
+from ..results import FinishedRun
+from .markup import Markup, joined, tag
+from .page import bullets, code, paragraph, section, table
+
+EXTRACTION_OPTIONS = ("preprocess", "n_groups", "index", "extract", "n_features", "covariance")
+MEANINGS = {
+    "preprocess": {
+        "ppp": "parametric projection pursuit",
+        "average": "band averaging",
+        "nth": "keeping every n-th band",
+        "pca": "principal components",
+    },
+    "index": {
+        "minimum": "least Bhattacharyya distance of any pair",
+        "average": "average Bhattacharyya distance",
+        "entropy": "negative entropy",
+    },
+    "extract": {
+        "da": "discriminant analysis",
+        "kernel": "kernel discriminant analysis",
+        "dbfe": "decision-boundary feature extraction",
+        "nwfe": "nonparametric weighted feature extraction",
+        "select": "subset selection",
+    },
+    "classifier": {
+        "ml": "Gaussian maximum likelihood",
+        "zero_mean_ml": "zero-mean maximum likelihood",
+        "min_distance": "minimum distance",
+    },
+    "covariance": {
+        "auto": "shrunk towards the common one",
+        "sample": "each class's own",
+        "pooled": "one for all classes",
+        "looc": "leave-one-out mixture",
+    },
+    "priors": {"training": "each class's share of the training pixels"},
+    "spatial": {"echo": "ECHO's homogeneous fields", "smooth": "edge-preserving smoothing"},
+}
+
+
+def method_in_words(run: FinishedRun, classifies: bool) -> str:
+    """The steps as sentences that could stand in a paper."""
+    model = run.model
+    words = {name: known.get(getattr(model.options, name)) for name, known in MEANINGS.items()}
+    sizes = {"preprocess": model.preprocessing.n_outputs, "extract": model.n_features}
+    steps = [
+        f"{counted(n, 'feature')} by {words[step]}" for step, n in sizes.items() if words[step]
+    ]
+    reduced = f"turned into {', then '.join(steps)}" if steps else "used unchanged"
+    text = (
+        f"The {counted(model.n_bands, 'band')} {'were' if model.n_bands > 1 else 'was'} {reduced}."
+    )
+    if classifies:
+        spatial = f", with {words['spatial']}" if words["spatial"] else ", one at a time"
+        text += f" Pixels were classified by {words['classifier']}{spatial}."
+    return text
+
+
+def settings_section(run: FinishedRun, command: str, classifies: bool) -> Markup:
+    model = run.model
+    asked, used = asdict(run.asked), asdict(model.options)
+    used |= {"n_groups": model.preprocessing.n_outputs, "n_features": model.n_features}
+    rows = [("BANDS", band_list(band.number for band in run.training.scene.bands), "")]
+    for name in used:
+        if _applies(name, used) and (classifies or name in EXTRACTION_OPTIONS):
+            left_open = asked[name] == "auto" or (name.startswith("n_") and asked[name] == 0)
+            chooser = "chosen automatically" if left_open else ""
+            if not left_open and asked[name] != used[name]:
+                chooser = f"{asked[name]} was asked for"
+            rows.append((name.upper(), _described(name, used[name]), chooser))
+    reasons = joined([tag("h3", "What was chosen, and why"), bullets(model.reasons)])
+    return section(
+        "Method",
+        table(["Option", "Value used", "Remark"], rows, text_columns=3),
+        reasons if model.reasons else None,
+        tag("h3", "To repeat this run"),
+        code(command),
+        paragraph("The same inputs and seed give the same result."),
+    )
+
+
+def _applies(name: str, used: dict[str, object]) -> bool:
+    if name.startswith("echo_"):
+        return used["spatial"] == "echo"
+    if name == "index":
+        return used["preprocess"] == "ppp"
+    return name != "n_groups" or used["preprocess"] != "none"
+
+
+def _described(name: str, value: object) -> str:
+    text = f"{value:g}" if isinstance(value, float) else str(value).lower()
+    meaning = MEANINGS.get(name, {}).get(text)
+    return f"{text} ({meaning})" if meaning else text

@@ -1,0 +1,155 @@
+"""The reports of the algorithms that fit a model."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ....core.model import UNCLASSIFIED
+from ....core.pairs import Pairs, class_pairs
+from ..label_notes import counted
+from ..results import FinishedRun
+from ..training import Training
+from .accuracy import UNCLASSIFIED_NAME
+from .advice import advice
+from .charts import bars
+from .features import features_section, separability_section
+from .held_out import (
+    KINDS,
+    accuracy_headline,
+    accuracy_section,
+    explanation,
+    ranked,
+    samples_section,
+)
+from .markup import Markup, joined, tag
+from .page import bullets, figure, number, page, paragraph, percent, section
+from .picture import map_picture
+from .settings import method_in_words, settings_section
+from .spectra import selected_section, spectra_section
+
+FEW_PAIRS, MANY_PAIRS = 10, 300
+UNCLASSIFIED_COLOUR = "#000000"
+
+
+def training_report(run: FinishedRun, title: str, command: str) -> str:
+    """The whole report of a classifier, with its map if there is one."""
+    return page(
+        title,
+        describe_training(run.training),
+        accuracy_headline(run),
+        _summary(run, method_in_words(run, classifies=True), _accuracy_in_words(run)),
+        _map_section(run),
+        accuracy_section(run),
+        samples_section(run),
+        spectra_section(run),
+        features_section(run),
+        separability_section(run, pairs_of(run), FEW_PAIRS),
+        settings_section(run, command, classifies=True),
+    )
+
+
+def extraction_report(
+    run: FinishedRun, title: str, command: str, most_pairs: int = FEW_PAIRS
+) -> str:
+    """The report of a run whose product is features or bands, not a map."""
+    tests = [
+        paragraph(
+            f"As a test, a classifier on these features was right for "
+            f"{percent(one.confusion.overall_accuracy)} of held-out pixels {KINDS[one.kind].place}."
+        )
+        for one in ranked(run)
+    ]
+    return page(
+        title,
+        describe_training(run.training),
+        _summary(
+            run,
+            method_in_words(run, classifies=False),
+            joined([*tests, *(explanation(one.kind) for one in ranked(run))]),
+        ),
+        selected_section(run),
+        separability_section(run, pairs_of(run), most_pairs),
+        spectra_section(run),
+        features_section(run),
+        samples_section(run),
+        settings_section(run, command, classifies=False),
+    )
+
+
+def pairs_of(run: FinishedRun) -> Pairs:
+    held_out = next((one.confusion for one in ranked(run)), None)
+    return class_pairs(run.model, run.training.samples, held_out)
+
+
+def describe_training(training: Training) -> str:
+    samples, (rows, columns) = training.samples, training.scene.shape
+    return (
+        f"{training.scene.name}, {columns:,} \u00d7 {rows:,} pixels. {samples.n_classes} classes, "
+        f"learnt from {len(samples):,} pixels in "
+        f"{counted(len(np.unique(samples.feature_ids)), 'sample')}."
+    )
+
+
+def input_notes(notes: tuple[str, ...]) -> Markup | None:
+    return joined([tag("h3", "About the input"), bullets(notes)]) if notes else None
+
+
+def _summary(run: FinishedRun, method: str, accuracy: Markup) -> Markup:
+    steps = advice(run)
+    if run.map is not None:
+        steps.append(
+            joined([
+                tag("b", "For an accuracy and areas to publish, "),
+                "draw stratified random points from the map (", tag("code", "sample"),
+                "), label them, and assess the map with them (", tag("code", "assess"), ").",
+            ])
+        )  # fmt: skip
+    return section(
+        "Summary",
+        paragraph(method),
+        accuracy,
+        joined([tag("h3", "What to do next"), bullets(steps)]) if steps else None,
+        input_notes(run.training.notes),
+    )
+
+
+def _accuracy_in_words(run: FinishedRun) -> Markup:
+    if not run.assessments:
+        return paragraph(
+            "No accuracy can be given: there are too few samples to hold any out. Add samples, "
+            "or give a VALIDATION layer."
+        )
+    first = ranked(run)[0]
+    return paragraph(
+        "The accuracy to quote is ",
+        tag("b", f"{percent(first.confusion.overall_accuracy)} {KINDS[first.kind].place}"),
+        "" if first.kind == "validation" else ", by cross-validation",
+        ". It describes ground like that of your samples, which need not be typical of the "
+        "whole image.",
+    )
+
+
+def _map_section(run: FinishedRun) -> Markup | None:
+    if (summary := run.map) is None:
+        return None
+    names = [one.name for one in run.training.classes]
+    colours = [one.colour for one in run.training.classes]
+    indices = np.where(summary.thumbnail == UNCLASSIFIED, len(names), summary.thumbnail)
+    if summary.pixels[-1]:
+        names, colours = [*names, UNCLASSIFIED_NAME], [*colours, UNCLASSIFIED_COLOUR]
+    to_map = run.training.scene.grid.to_map
+    aspect = np.hypot(to_map.m21(), to_map.m22()) / np.hypot(to_map.m11(), to_map.m12())
+
+    areas = (summary.pixels if summary.hectares is None else summary.hectares)[: len(names)]
+    unit = "pixels" if summary.hectares is None else "ha"
+    digits = 0 if summary.hectares is None else int(np.clip(4 - np.log10(areas.max() or 1), 0, 6))
+    shares = areas / (areas.sum() or 1)
+    texts = [f"{number(a, digits)} {unit} ({percent(share)})" for a, share in zip(areas, shares)]
+    return section(
+        "Map",
+        figure(map_picture(indices, names, colours, aspect), "The map. Nodata is left blank."),
+        figure(
+            bars(names, areas, f"Mapped area ({unit})", colours, texts=texts),
+            "Area of each class as mapped, not adjusted for the map's errors.",
+        ),
+    )

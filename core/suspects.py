@@ -1,0 +1,116 @@
+"""Finding training features that carry a grossly wrong class."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .accuracy import ratio
+from .covariance import shrunk
+from .folds import Fold, near_folds
+from .gaussian import Gaussians
+from .monitor import SILENT, Monitor
+from .options import Options
+from .preprocessing import preprocess
+from .samples import Samples
+from .statistics import class_statistics
+
+# Plain band averages, since a wrong label would bend a supervised reduction.
+N_AVERAGES = 22
+# In successive rounds, the pixels that the common covariance counts as in each class's own.
+SHRINKAGE = (np.inf, 200, 200)
+# Student's t has heavy tails, so that an unusual feature is not thereby a wrong one.
+DEGREES_OF_FREEDOM = 10
+# Evidence that keeps a feature out of the next round's training, and that makes it a suspect.
+# Of correctly labelled plots of similar crops, about 9 in 10 stay below 3.
+DOUBTFUL, GROSS = 6, 8
+
+
+class Verdicts(NamedTuple):
+    """One entry for each id in `feature_ids`, from models trained without that feature.
+
+    agreement : the share of its pixels given its own class.
+    looks_like : the class given to most of its pixels.
+    evidence : the log likelihood ratio, per pixel, of the likeliest class to its own.
+
+    They are NaN, -1 and NaN where the class has no other feature to learn from.
+    """
+
+    feature_ids: np.ndarray
+    agreement: np.ndarray
+    looks_like: np.ndarray
+    evidence: np.ndarray
+
+    @property
+    def suspect(self) -> np.ndarray:
+        return (self.evidence > GROSS) & (self.agreement < 0.5)
+
+
+def check_features(samples: Samples, seed: int = 0, monitor: Monitor = SILENT) -> Verdicts:
+    """Judge each polygon, line or point by cross-validation.
+
+    Wrong features in one class vouch for each other, so the first round learns only from the
+    typical half of each class, and later rounds from all that the round before did not doubt.
+    """
+    n_averages = min(N_AVERAGES, samples.spectra.shape[1])
+    averaging = preprocess(samples, Options(preprocess="average", n_groups=n_averages), monitor)
+    values = averaging.projection(samples.spectra)
+    ids, first, owners = np.unique(samples.feature_ids, return_index=True, return_inverse=True)
+    labels, folds = samples.labels[first], near_folds(samples, seed)
+
+    trusted = _typical_half(_means(values, owners, len(ids)), labels)
+    for shrinkage in SHRINKAGE:
+        scores, tested = _held_out_scores(
+            values, samples, folds, trusted[owners], shrinkage, monitor
+        )
+        likelihoods = _means(scores, owners[tested], len(ids))
+        evidence = likelihoods.max(axis=1) - likelihoods[np.arange(len(ids)), labels]
+        trusted = ~(evidence > DOUBTFUL)
+
+    winners = scores.argmax(axis=1)[:, None] == np.arange(samples.n_classes)
+    votes = _means(winners, owners[tested], len(ids))
+    looks_like = np.where(np.isnan(evidence), -1, votes.argmax(axis=1))
+    return Verdicts(ids, votes[np.arange(len(ids)), labels], looks_like, evidence)
+
+
+def _means(values: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:
+    """The mean row of each of `count` owners; NaN for one that has no rows."""
+    sums = np.column_stack([np.bincount(owners, column, count) for column in values.T])
+    return ratio(sums, np.bincount(owners, minlength=count)[:, None])
+
+
+def _typical_half(means: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """True for the features that lie nearest to the median of their class."""
+    spread = means.std(axis=0)
+    standard = means / np.where(spread, spread, 1)
+    typical = np.empty(len(labels), bool)
+    for label in np.unique(labels):
+        own = standard[labels == label]
+        gaps = np.linalg.norm(own - np.median(own, axis=0), axis=1)
+        typical[labels == label] = gaps <= np.median(gaps) * (1 + 1e-9)  # two features tie
+    return typical
+
+
+def _held_out_scores(
+    values: np.ndarray,
+    samples: Samples,
+    folds: list[Fold],
+    trusted: np.ndarray,
+    shrinkage: float,
+    monitor: Monitor,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Log densities (tested pixels, classes), and the indices of those pixels."""
+    scores, tested = [np.empty((0, samples.n_classes))], [np.empty(0, int)]
+    for train, test in folds:
+        monitor.check()
+        # Folds cut a class's only feature in two, and its halves prove nothing about its label.
+        test = test[~np.isin(samples.feature_ids[test], samples.feature_ids[train])]
+        labels = samples.labels[train]
+        train = train[trusted[train] | ~np.isin(labels, labels[trusted[train]])]
+        found = shrunk(class_statistics(values[train], samples.labels[train]), shrinkage)
+        densities = Gaussians(found.means, found.covariances, np.ones(samples.n_classes))
+        tails = np.log1p(densities.distances(values[test]) / DEGREES_OF_FREEDOM)
+        scores.append(densities.log_weights - (DEGREES_OF_FREEDOM + values.shape[1]) / 2 * tails)
+        tested.append(test)
+    return np.vstack(scores), np.concatenate(tested)
