@@ -7,11 +7,25 @@ from qgis.PyQt.QtGui import QIcon
 
 from .base import Algorithm
 from .checks import RASTER_EXTENSIONS
+from .classify import Classify
+from .predict import Predict
+from .reduce import Reduce
 from .resources import icon_path, load_icon
 from .sampledata import SampleData
+from .selectbands import SelectBands
+from .split import Split
+from .train import Train
+from .transform import Transform
 
 ALGORITHMS: list[type[Algorithm]] = [
+    Classify,
+    Train,
+    Predict,
+    Reduce,
+    Transform,
+    SelectBands,
     SampleData,
+    Split,
 ]
 
 

@@ -1,0 +1,59 @@
+"""Calling GDAL without changing how it behaves for the rest of QGIS."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from typing import TypeVar
+
+from osgeo import gdal
+
+from ...core.errors import HyperpursuitError
+
+Result = TypeVar("Result")
+
+
+@contextmanager
+def gdal_errors(problem: str, advice: str) -> Iterator[None]:
+    """Turn any failure of GDAL in this thread into "`problem`: GDAL's reason. `advice`".
+
+    Another plugin may have switched GDAL's exceptions on or off, and before GDAL 3.7 they
+    cannot be set for one thread, so failures are caught in both forms.
+    """
+    failures: list[str] = []
+
+    def record(severity: int, _number: int, message: str) -> None:
+        if severity >= gdal.CE_Failure:
+            failures.append(message)
+
+    gdal.PushErrorHandler(record)
+    try:
+        with getattr(gdal, "ExceptionMgr", nullcontext)():
+            yield
+    except RuntimeError as error:
+        failures.append(str(error))
+    finally:
+        gdal.PopErrorHandler()
+    if failures:
+        reason = failures[0].partition("\n")[0].strip(" .")
+        raise HyperpursuitError(f"{problem}{': ' if reason else ''}{reason}. {advice}")
+
+
+def returned(result: Result | None) -> Result:
+    """Within `gdal_errors`, stop at once if a call gave nothing. Some give no reason either."""
+    if result is None:
+        raise RuntimeError("")
+    return result
+
+
+@contextmanager
+def gdal_settings(settings: Mapping[str, str]) -> Iterator[None]:
+    """Set configuration options for this thread alone, and put them back afterwards."""
+    before = {name: gdal.GetThreadLocalConfigOption(name, None) for name in settings}
+    for name, value in settings.items():
+        gdal.SetThreadLocalConfigOption(name, value)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            gdal.SetThreadLocalConfigOption(name, value)

@@ -1,0 +1,127 @@
+"""Fitting a saved model to another raster: which bands, and are its values comparable."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import scipy
+
+from ...core.errors import HyperpursuitError
+from ...core.model import Model
+from ...core.monitor import Monitor
+from .bands import Band, alpha_bands, bad_bands, describe_bands, name_bands, wavelengths_of
+from .gaps import Gaps
+from .model_file import SavedModel
+from .raster import RasterScene
+from .raster_file import RasterFile
+from .streaming import Stream
+from .training import Training
+
+# Two bands are the same if their centres differ by less than this share of the wavelength,
+# and by less than half the usual spacing of the model's bands.
+WAVELENGTH_TOLERANCE = 0.02
+# A scene is on another scale if nine in ten pixels are this far outside the training's range.
+SCALE_FACTOR = 5
+SCALE_WINDOWS = 6
+PIXELS_PER_WINDOW = 500
+
+
+def saved_model(training: Training, model: Model) -> SavedModel:
+    file = training.scene.file
+    masks = set(alpha_bands(file)) - set(training.scene.numbers)
+    low, high = np.percentile(_brightness(training.samples.spectra), (1, 99)).tolist()
+    return SavedModel(
+        max(file.n_bands - len(masks), *training.scene.numbers),
+        training.scene.bands, (low, high), training.classes, model,
+    )  # fmt: skip
+
+
+def matching_scene(file: RasterFile, saved: SavedModel, monitor: Monitor) -> RasterScene:
+    """The raster's bands that answer to the model's: by wavelength if both have them."""
+    bands = describe_bands(file)
+    spectral = [band for band in bands if band.wavelength is not None]
+    if spectral and wavelengths_of(saved.bands) is not None:
+        matched, how = _by_wavelength(file, saved, spectral), "wavelength"
+    else:
+        matched, how = _by_position(file, saved, bands), "position, for want of wavelengths"
+    scene = RasterScene(file, matched)
+    monitor.log(f"Using {name_bands(scene.numbers)}, matched to the model's by {how}.")
+    if bad := set(bad_bands(file)).intersection(scene.numbers):
+        monitor.log(f"The model needs {name_bands(bad)}, which {file.name} marks as bad.")
+    return scene
+
+
+def require_same_scale(stream: Stream, saved: SavedModel) -> None:
+    """Refuse a scene whose values are plainly in other units than the training pixels."""
+    dark, middle, bright = np.percentile(_sample_brightness(stream), (10, 50, 90))
+    low, high = saved.brightness
+    if dark > high * SCALE_FACTOR or bright < low / SCALE_FACTOR:
+        raise HyperpursuitError(
+            f"{stream.scene.name} is on a different scale from the training data: its values are "
+            f"typically {middle:.4g}, and the model was trained on {low:.4g} to {high:.4g}. "
+            "Convert it to the same units, or set its bands' scale, or train on this raster."
+        )
+
+
+def _counts(file: RasterFile, saved: SavedModel) -> str:
+    used = len(saved.bands)
+    return (
+        f"The model was trained on a raster of {saved.n_raster_bands} bands"
+        f"{f' (it uses {used})' if used < saved.n_raster_bands else ''}, "
+        f"and {file.name} has {file.n_bands}."
+    )
+
+
+def _by_position(file: RasterFile, saved: SavedModel, bands: Sequence[Band]) -> list[Band]:
+    """The raster has all of the training raster's bands, or else just those in use."""
+    counts = (file.n_bands, file.n_bands - len(alpha_bands(file)))
+    if saved.n_raster_bands in counts:
+        return [bands[band.number - 1] for band in saved.bands]
+    if len(saved.bands) in counts:
+        return list(bands[: len(saved.bands)])
+    raise HyperpursuitError(
+        f"{_counts(file, saved)} Without wavelengths on both sides, bands are matched by "
+        "position. Use a raster with the same bands, or train on this one."
+    )
+
+
+def _by_wavelength(file: RasterFile, saved: SavedModel, bands: Sequence[Band]) -> list[Band]:
+    wanted = np.array([band.wavelength for band in saved.bands])
+    distances = np.abs(wanted[:, None] - np.array([band.wavelength for band in bands]))
+    spacing = np.median(np.diff(np.unique(wanted))) if np.ptp(wanted) else np.inf
+    too_far = distances > np.minimum(WAVELENGTH_TOLERANCE * wanted, spacing / 2)[:, None]
+    # Where two spectrometers overlap, the band in the same position is the right one.
+    same = [band.number - 1 for band in saved.bands]
+    if len(bands) == saved.n_raster_bands and not too_far[range(len(same)), same].any():
+        return [bands[index] for index in same]
+    rows, columns = scipy.optimize.linear_sum_assignment(np.where(too_far, 1e12, distances**2))
+    if len(lacking := np.delete(wanted, rows[~too_far[rows, columns]])):
+        shown = ", ".join(f"{wavelength:g}" for wavelength in lacking[:5])
+        raise HyperpursuitError(
+            f"{_counts(file, saved)} It has no band for {len(lacking)} of the model's wavelengths "
+            f"({shown}{', ...' if len(lacking) > 5 else ''} nm). Use a raster from the same "
+            "sensor, or train again with BANDS set to those that both rasters have."
+        )
+    return [bands[index] for index in columns]
+
+
+def _sample_brightness(stream: Stream) -> np.ndarray:
+    """The brightness of some pixels in a few windows with data, from all over the scene."""
+    windows, found, total = stream.windows(), [], Gaps()
+    for index in np.random.default_rng(0).permutation(len(windows)):
+        stream.monitor.check()
+        block, gaps = stream.read(windows[index])
+        total += gaps
+        if block is not None:
+            places = np.argwhere(block.valid)[:: -(-gaps.complete // PIXELS_PER_WINDOW)]
+            stored = block.pixels[places[:, 0], places[:, 1]]
+            found.append(_brightness(stored * stream.scene.scale + stream.scene.offset))
+        if len(found) == SCALE_WINDOWS:
+            break
+    stream.judge(total)
+    return np.concatenate(found)
+
+
+def _brightness(spectra: np.ndarray) -> np.ndarray:
+    return np.abs(spectra).mean(axis=1)

@@ -1,0 +1,40 @@
+"""Imagery as the mathematics sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...core.scene import Block
+from ...core.windows import Window
+from .bands import Band, scaling
+from .gaps import Gaps
+from .nodata import Nodata, zero_fill
+from .raster_file import RasterFile
+
+
+class RasterScene:
+    """Some bands of a raster, as a `core.scene.Scene`. A valid pixel has data in all of them."""
+
+    def __init__(self, file: RasterFile, bands: Sequence[Band]) -> None:
+        self.file, self.bands = file, tuple(bands)
+        self.name, self.grid, self.shape = file.name, file.grid, file.shape
+        self.numbers = [band.number for band in bands]
+        self.scale, self.offset = scaling(file, self.numbers)
+        self.nodata = Nodata(file, self.numbers)
+
+    def read(self, window: Window) -> Block:
+        return self.read_with_gaps(window)[0]
+
+    def read_with_gaps(
+        self, window: Window, inside: np.ndarray | np.bool_ = np.True_
+    ) -> tuple[Block, Gaps]:
+        """A window, valid only where `inside`, and the pixels there that some bands lack."""
+        pixels = self.file.read(window, self.numbers)
+        wanted = inside & ~zero_fill(pixels)
+        missing = self.nodata.missing(pixels, window)
+        if missing is None:
+            return Block(pixels, wanted), Gaps(int(np.count_nonzero(wanted)))
+        valid = wanted & ~missing.any(axis=2)
+        return Block(pixels, valid), Gaps.of(missing[wanted & ~valid], int(np.count_nonzero(valid)))

@@ -1,0 +1,184 @@
+"""The one place where rasters are opened and read."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+import numpy as np
+from osgeo import gdal, gdal_array
+from qgis.core import QgsRasterLayer
+
+from ...core.errors import HyperpursuitError
+from ...core.windows import Window, tiles
+from .gdal_calls import gdal_errors, gdal_settings, returned
+from .grid import Grid
+from .raster_layout import Layout
+from .workers import thread_count
+
+# Uncompressed GeoTIFF and ENVI files then go straight to our arrays, past GDAL's block cache.
+DIRECT_READING = {"GTIFF_DIRECT_IO": "YES", "GDAL_ONE_BIG_READ": "YES"}
+CACHE_BYTES = 2**25
+DAMAGED = "The file may be cut short or damaged: copy or download it again."
+
+
+class RasterFile:
+    """A raster layer's pixels, read through GDAL with one handle for each thread.
+
+    What the user set on the layer in QGIS, its CRS and nodata values, is taken once, here.
+    """
+
+    def __init__(self, layer: QgsRasterLayer, max_threads: int = 0) -> None:
+        if layer.providerType() != "gdal":
+            raise HyperpursuitError(
+                f"GDAL cannot read the layer '{layer.name()}': it comes from the provider "
+                f"'{layer.providerType()}', as WMS and XYZ layers do. Save it as a GeoTIFF "
+                "(Export > Save As) and use that file."
+            )
+        self.source, *self._open_options = layer.source().split("|option:")
+        self.name: str = Path(self.source).name
+        self.max_threads = max_threads
+        self._handles = threading.local()
+        self._require_bands()
+        self.shape: tuple[int, int] = (self.dataset.RasterYSize, self.dataset.RasterXSize)
+        self.n_bands: int = self.dataset.RasterCount
+        self.grid = Grid(self.shape, self.dataset.GetGeoTransform(), layer.crs())
+        self.layout = self._inspect(self.dataset, self.source)
+        self.window_size = self.layout.window_size(self.shape)
+        self._cache_limit = gdal.GetCacheUsed() + CACHE_BYTES
+        if self.window_size[0] < min(self.layout.block[0], self.shape[0]):
+            self._cache_limit += 2 * self.layout.block_bytes  # a block serves several windows
+        provider = layer.dataProvider()
+        numbers = range(1, self.n_bands + 1)
+        self._types = {n: self._band_type(n) for n in numbers}
+        self.ignores_file_nodata = {
+            n for n in numbers
+            if provider.sourceHasNoDataValue(n) and not provider.useSourceNoDataValue(n)
+        }  # fmt: skip
+        self.user_nodata = {
+            n: [(span.min(), span.max()) for span in provider.userNoDataValues(n)] for n in numbers
+        }
+
+    def __enter__(self) -> RasterFile:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._handles = threading.local()  # dropping the handles closes them
+
+    @property
+    def dataset(self) -> gdal.Dataset:
+        """This thread's handle."""
+        if not hasattr(self._handles, "dataset"):
+            self._handles.dataset = self._open(self.source, self._open_options)
+        return self._handles.dataset
+
+    def threads(self, working_bytes: int = 0) -> int:
+        """How many threads should read at once, if each also needs `working_bytes` a pixel."""
+        copies = 4 if self.layout.compressed else 2
+        pixel_bytes = copies * self.layout.pixel_bytes + working_bytes
+        return thread_count(math.prod(self.window_size) * pixel_bytes, self.max_threads)
+
+    def windows(self) -> Iterator[Window]:
+        """Cover the raster with the windows that are quickest to read."""
+        return tiles(self.shape, self.window_size)
+
+    def dtype(self, numbers: Sequence[int]) -> np.dtype:
+        """The smallest type that holds the stored values of all these bands."""
+        return np.result_type(*{self._types[number] for number in numbers})
+
+    def read(self, window: Window, numbers: Sequence[int]) -> np.ndarray:
+        """Stored values (rows, columns, bands), laid out in memory as they are in the file."""
+        if not self.layout.by_pixel or [*numbers] == [*self._types]:
+            return self._read(window, numbers, self.dtype(numbers))
+        # GDAL picks bands out of interleaved pixels twenty times slower than it reads them all.
+        pixels = self._read(window, range(1, self.n_bands + 1), self.dtype(numbers))
+        return np.concatenate([pixels[..., a - 1 : b] for a, b in runs(numbers)], axis=2)
+
+    def read_mask(self, window: Window, number: int) -> np.ndarray:
+        """Where the mask that goes with a band says that there is data."""
+        with self._failures():
+            mask = self.dataset.GetRasterBand(number).GetMaskBand()
+            values = mask.ReadAsArray(window.column, window.row, window.width, window.height)
+        return values != 0
+
+    def _read(self, window: Window, numbers: Sequence[int], dtype: np.dtype) -> np.ndarray:
+        row, column, height, width = window
+        if self.layout.by_pixel:
+            bands = np.empty((height, width, len(numbers)), dtype).transpose(2, 0, 1)
+        else:
+            bands = np.empty((len(numbers), height, width), dtype)
+        dataset = self.dataset
+        with self._failures(), gdal_settings(DIRECT_READING):
+            returned(dataset.ReadAsArray(column, row, width, height, bands, band_list=[*numbers]))
+            if gdal.GetCacheUsed() > self._cache_limit:  # else it grows to 5% of all memory
+                dataset.FlushCache()
+        return bands.transpose(1, 2, 0)
+
+    def _failures(self) -> AbstractContextManager[None]:
+        return gdal_errors(f"Cannot read {self.name}", DAMAGED)
+
+    def _open(self, source: str, options: Sequence[str] = ()) -> gdal.Dataset:
+        with self._failures(), gdal_settings(DIRECT_READING):
+            flags = gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR
+            return returned(gdal.OpenEx(source, flags, open_options=list(options)))
+
+    def _require_bands(self) -> None:
+        if not self.dataset.RasterCount:
+            parts = ", ".join(source for source, _ in self.dataset.GetSubDatasets()[:10])
+            raise HyperpursuitError(
+                f"{self.name} holds several rasters. Give one of them instead: {parts}"
+            )
+
+    def _band_type(self, number: int) -> np.dtype:
+        band = self.dataset.GetRasterBand(number)
+        if gdal.DataTypeIsComplex(band.DataType):
+            raise HyperpursuitError(
+                f"Band {number} of {self.name} holds complex numbers. "
+                "Convert them to amplitude or intensity first."
+            )
+        if band.GetMetadataItem("PIXELTYPE", "IMAGE_STRUCTURE") == "SIGNEDBYTE":  # before GDAL 3.7
+            return np.dtype(np.int8)
+        dtype = np.dtype(gdal_array.GDALTypeCodeToNumericTypeCode(band.DataType))
+        return np.promote_types(dtype, np.float32) if dtype.kind == "f" else dtype
+
+    def _inspect(self, dataset: gdal.Dataset, source: str) -> Layout:
+        """The layout of a file, or of those behind a VRT, each checked for being whole."""
+        layout = Layout.of(dataset)
+        _require_whole_envi(dataset, layout)
+        if dataset.GetDriver().ShortName != "VRT":
+            return layout
+        paths = [path for path in dataset.GetFileList() or () if path != source]
+        parts = [
+            self._inspect(self._open(path), path)
+            for path in paths
+            if not path.endswith((".ovr", ".msk", ".xml")) and gdal.IdentifyDriver(path)
+        ]
+        return layout.over(parts[0]) if parts else layout
+
+
+def runs(numbers: Sequence[int]) -> list[tuple[int, int]]:
+    """The first and last of each run of consecutive numbers.
+
+    >>> runs([1, 2, 3, 7])
+    [(1, 3), (7, 7)]
+    """
+    parts = np.split(np.asarray(numbers), np.flatnonzero(np.diff(numbers) != 1) + 1)
+    return [(int(part[0]), int(part[-1])) for part in parts]
+
+
+def _require_whole_envi(dataset: gdal.Dataset, layout: Layout) -> None:
+    """GDAL reads past the end of an ENVI file without an error."""
+    header = dataset.GetMetadata("ENVI")
+    if dataset.GetDriver().ShortName != "ENVI" or header.get("file_compression", "0") != "0":
+        return
+    path = dataset.GetFileList()[0]
+    pixels = dataset.RasterXSize * dataset.RasterYSize
+    expected = int(header.get("header_offset", 0)) + pixels * layout.pixel_bytes
+    if (size := gdal.VSIStatL(path).size) < expected:
+        raise HyperpursuitError(
+            f"Cannot read {Path(path).name}: it has {size:,} bytes where its header describes "
+            f"{expected:,}. {DAMAGED}"
+        )

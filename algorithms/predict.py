@@ -1,0 +1,33 @@
+"""Map a scene with a saved model."""
+
+from __future__ import annotations
+
+from . import parameters
+from .base import Algorithm, Group
+from .declare import Definition
+from .job import Job
+from .rasters import make_map, open_with_model
+
+
+class Predict(Algorithm):
+    ID = "predict"
+    TITLE = "Apply a model"
+    GROUP = Group.CLASSIFY
+    TAGS = ("predict", "classify", "land cover", "batch", "map")
+    HELP = """Makes a class map from an image and a saved model.
+
+    Bands are matched by wavelength where the image and the model both have them, and otherwise
+    by position. The image must be in the same units as the training image, after its own scale
+    and offset; one that plainly is not is refused."""
+
+    def declare(self) -> list[Definition]:
+        return [
+            parameters.scene(),
+            parameters.model_input(),
+            parameters.mask(),
+            *parameters.map_outputs(),
+        ]
+
+    def execute(self, job: Job) -> None:
+        with open_with_model(job) as (stream, saved):
+            make_map(job, stream, saved.fit, saved.classes)

@@ -1,0 +1,37 @@
+"""Train on samples and save the model."""
+
+from __future__ import annotations
+
+from . import parameters
+from .base import Algorithm, Group
+from .declare import Definition
+from .files.report.training import training_report
+from .job import Job
+from .training_run import open_training, train_classifier, write_report
+
+
+class Train(Algorithm):
+    ID = "train"
+    TITLE = "Train a model"
+    GROUP = Group.CLASSIFY
+    TAGS = ("fit", "supervised", "classifier", "hyperspectral", "model")
+    HELP = """Fits a classifier to samples of each class and saves it, to map any number of
+    images from the same sensor with Apply a model.
+
+    The options and the accuracy are those of Classify an image, and applying the model to the
+    same image gives exactly its map."""
+
+    def declare(self) -> list[Definition]:
+        return [
+            *parameters.training_inputs(),
+            parameters.validation(),
+            *parameters.method_options(),
+            parameters.model_output(optional=False),
+            parameters.report(),
+            *parameters.accuracy_results(),
+        ]
+
+    def execute(self, job: Job) -> None:
+        options = parameters.read_options(job)
+        with open_training(job) as training:
+            write_report(job, training_report, train_classifier(job, training, options))

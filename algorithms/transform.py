@@ -1,0 +1,33 @@
+"""Reduce a scene's bands with a saved model."""
+
+from __future__ import annotations
+
+from . import parameters
+from .base import Algorithm, Group
+from .declare import Definition
+from .files.image_output import write_features
+from .job import Job
+from .rasters import open_with_model, reduced_output, warn
+
+
+class Transform(Algorithm):
+    ID = "transform"
+    TITLE = "Reduce bands with a model"
+    GROUP = Group.FEATURES
+    TAGS = ("transform", "project", "feature extraction", "dimensionality reduction", "batch")
+    HELP = """Computes a saved model's features for an image, so that several images are reduced
+    in the same way.
+
+    Bands are matched and units are checked as in Apply a model. If the model smooths its
+    features, they are written smoothed."""
+
+    def declare(self) -> list[Definition]:
+        return [
+            parameters.scene(),
+            parameters.model_input(),
+            reduced_output(),
+        ]
+
+    def execute(self, job: Job) -> None:
+        with open_with_model(job) as (stream, saved):
+            warn(job, write_features(stream, saved.fit, job.output("OUTPUT")))
