@@ -17,7 +17,7 @@ from .statistics import ClassStatistics
 RIDGE = 1e-7
 # With no count given: the most features, and the least real gain that earns one more.
 MOST_FEATURES = 30
-LEAST_GAIN = 0.02
+LEAST_GAIN = 0.025
 # The search is exhaustive while it stays within both limits.
 EXHAUSTIVE_STEPS = 2000
 EXHAUSTIVE_VALUES = 2e7
