@@ -5,14 +5,19 @@ from __future__ import annotations
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
+from .assess import Assess
 from .base import Algorithm
 from .checks import RASTER_EXTENSIONS
+from .checktraining import CheckTraining
 from .classify import Classify
+from .compare import Compare
 from .predict import Predict
 from .reduce import Reduce
 from .resources import icon_path, load_icon
+from .sample import Sample
 from .sampledata import SampleData
 from .selectbands import SelectBands
+from .separability import ClassSeparability
 from .split import Split
 from .train import Train
 from .transform import Transform
@@ -25,7 +30,12 @@ ALGORITHMS: list[type[Algorithm]] = [
     Transform,
     SelectBands,
     SampleData,
+    CheckTraining,
+    ClassSeparability,
     Split,
+    Sample,
+    Assess,
+    Compare,
 ]
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .accuracy import Confusion
+from .folds import Fold
 from .monitor import Monitor, Quiet
 from .options import Options
 from .preprocessing import preprocess
@@ -52,6 +53,14 @@ class Trial(NamedTuple):
     train: Samples
     test: Samples
 
+    @classmethod
+    def of(cls, train: Samples, test: Samples, fold: Fold | None = None) -> Trial:
+        """A bounded number of the pixels of a fold, or of two whole sets."""
+        learn, check = fold or Fold(np.arange(len(train)), np.arange(len(test)))
+        members = (learn[train.labels[learn] == label] for label in range(train.n_classes))
+        learn = np.concatenate([thinned(own, TRAINING_PIXELS_PER_CLASS) for own in members])
+        return cls(train.take(np.sort(learn)), test.take(thinned(check, TEST_PIXELS)))
+
 
 class Score(NamedTuple):
     """One point of a curve, over all trials."""
@@ -69,7 +78,7 @@ def run_trial(
     trial: Trial, methods: Sequence[Method], seed: int, monitor: Monitor
 ) -> Iterator[Score]:
     """Fit each method with each number of features, and test it with per-pixel Gaussian ML."""
-    train, test = _thinned(trial)
+    train, test = trial
     monitor = Quiet(monitor)
     common = Options(preprocess="none", extract="none", priors="equal", spatial="none", seed=seed)
     reduced: dict[str, Trial] = {}
@@ -117,13 +126,6 @@ def _curve(
         few = _with(train, train.spectra[:, kept])
         model = fit(few, replace(options, n_features=count), None, monitor)
         yield count, model.predict(test.spectra[:, kept])
-
-
-def _thinned(trial: Trial) -> Trial:
-    train, test = trial
-    members = (np.flatnonzero(train.labels == label) for label in range(train.n_classes))
-    kept = np.concatenate([thinned(own, TRAINING_PIXELS_PER_CLASS) for own in members])
-    return Trial(train.take(np.sort(kept)), test.take(thinned(np.arange(len(test)), TEST_PIXELS)))
 
 
 def _with(samples: Samples, features: np.ndarray) -> Samples:

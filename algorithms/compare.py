@@ -1,0 +1,90 @@
+"""Compare ways of making features on the user's own data."""
+
+from __future__ import annotations
+
+from ..core.comparison import Score, Trial, methods_for, pooled, run_trial
+from ..core.errors import HyperpursuitError
+from ..core.samples import Samples
+from . import declare, parameters
+from .base import Algorithm, Group
+from .files.report.comparison import comparison_report, method_name
+from .job import Job
+from .training_run import FOLDS, open_training, read_validation
+
+COLUMNS = {
+    "method": str,
+    "preprocess": str,
+    "extract": str,
+    "n_features": int,
+    "accuracy": float,
+    "kappa": float,
+    "tested_on": str,
+}
+
+
+class Compare(Algorithm):
+    ID = "compare"
+    TITLE = "Compare methods"
+    GROUP = Group.ACCURACY
+    TAGS = ("Hughes", "number of features", "curve", "cross-validation", "feature extraction")
+    HELP = """Plots held-out accuracy against the number of features, with a curve for each way of
+    making them, to show which suits your image and how many features your samples can support.
+
+    Accuracy is measured on the validation samples if you give some. Otherwise it comes from
+    cross-validation, both on new ground and near the samples. Hundreds of models are fitted,
+    so this takes longer than making a map."""
+
+    def declare(self) -> list[declare.Definition]:
+        return [
+            *parameters.training_inputs(),
+            parameters.validation(),
+            parameters.bands(),
+            declare.advanced(parameters.option("seed")),
+            declare.table_output(
+                "TABLE", "Accuracies", "A row for each method and number of features."
+            ),
+            parameters.report(),
+        ]
+
+    def execute(self, job: Job) -> None:
+        with open_training(job) as training:
+            if validation := read_validation(job, training):
+                trials = {"validation": [Trial.of(training.samples, validation.samples)]}
+            else:
+                trials = _folds(training.samples, job.integer("SEED"))
+            curves = _run(job, trials)
+            rows = (
+                (method_name(method), *method, count, found.overall_accuracy, found.kappa, kind)
+                for kind, scores in curves.items()
+                for method, count, found in scores
+            )
+            job.write_table("TABLE", COLUMNS, rows)
+            if path := job.optional_output("REPORT"):
+                notes = training.notes + (validation.notes if validation else ())
+                html = comparison_report(training, curves, notes, job.command_line())
+                path.write_text(html, encoding="utf-8")
+
+
+def _folds(samples: Samples, seed: int) -> dict[str, list[Trial]]:
+    trials = {
+        kind: [Trial.of(samples, samples, fold) for fold in FOLDS[kind](samples, seed)]
+        for kind in ("distant", "near")
+    }
+    if not all(trials.values()):
+        raise HyperpursuitError(
+            "No training pixel can be held out, so there is nothing to compare the methods on. "
+            "Add samples, or give a VALIDATION layer."
+        )
+    return trials
+
+
+def _run(job: Job, trials: dict[str, list[Trial]]) -> dict[str, list[Score]]:
+    steps = [(kind, trial) for kind in trials for trial in trials[kind]]
+    results: dict[str, list[list[Score]]] = {kind: [] for kind in trials}
+    for done, (kind, trial) in enumerate(steps):
+        methods, scores = methods_for(trial.train.spectra.shape[1]), []
+        for score in run_trial(trial, methods, job.integer("SEED"), job.monitor):
+            scores.append(score)
+            job.monitor.progress((done + methods.index(score.method) / len(methods)) / len(steps))
+        results[kind].append(scores)
+    return {kind: pooled(scores) for kind, scores in results.items()}

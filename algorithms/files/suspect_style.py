@@ -1,0 +1,44 @@
+"""The style of checked training samples, in which suspects stand out."""
+
+from __future__ import annotations
+
+from qgis.core import (
+    QgsFillSymbol,
+    QgsLineSymbol,
+    QgsMarkerSymbol,
+    QgsRuleBasedRenderer,
+    QgsSymbol,
+    QgsWkbTypes,
+)
+
+# Label, filter, colour and line width in millimetres, which shows a tiny plot at any scale.
+RULES = (
+    ("Suspect", '"suspect"', "227,26,28", 1.4),
+    ("Confused with a similar class", 'NOT "suspect" AND "agreement" < 0.5', "255,191,0", 0.4),
+    ("Agrees", '"agreement" >= 0.5', "31,120,180", 0.25),
+    ("Not judged", '"agreement" IS NULL', "140,140,140", 0.25),
+)
+
+
+def suspect_renderer(wkb_type: int) -> QgsRuleBasedRenderer:
+    root = QgsRuleBasedRenderer.Rule(None)
+    for place, (label, condition, colour, width) in enumerate(RULES):
+        symbol = _symbol(wkb_type, colour, width)
+        symbol.symbolLayer(0).setRenderingPass(len(RULES) - place)  # suspects on top
+        root.appendChild(QgsRuleBasedRenderer.Rule(symbol, filterExp=condition, label=label))
+    return QgsRuleBasedRenderer(root)
+
+
+def _symbol(wkb_type: int, colour: str, width: float) -> QgsSymbol:
+    kind = QgsWkbTypes.geometryType(wkb_type)
+    if kind == QgsWkbTypes.GeometryType.PointGeometry:
+        size = str(1.5 + 2 * width)
+        return QgsMarkerSymbol.createSimple(
+            {"color": colour, "size": size, "outline_color": "white"}
+        )
+    if kind == QgsWkbTypes.GeometryType.LineGeometry:
+        return QgsLineSymbol.createSimple({"color": colour, "width": str(width + 0.2)})
+    # The image shows through, since that is what decides.
+    return QgsFillSymbol.createSimple(
+        {"color": f"{colour},40", "outline_color": colour, "outline_width": str(width)}
+    )
