@@ -40,7 +40,7 @@ class CheckTraining(Algorithm):
     Each sample is judged by a model trained without it. agreement is the share of its pixels that
     the model gives its own class, and looks_like is the class that most of them get. Similar
     classes often disagree, so a sample is a suspect only if its own class fits far worse than
-    another. Look at suspects on the image: some are rightly labelled but unusual, and worth keeping.
+    another. Look at suspects on the image: some are right but unusual, and worth keeping.
 
     The only sample of a class cannot be judged."""
 

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from ....core.model import UNCLASSIFIED
 from ....core.pairs import Pairs, class_pairs
 from ..label_notes import counted
 from ..results import FinishedRun
 from ..training import Training
-from .accuracy import UNCLASSIFIED_NAME
 from .advice import advice
-from .charts import bars
 from .features import features_section, separability_section
 from .held_out import (
     KINDS,
@@ -21,14 +18,13 @@ from .held_out import (
     ranked,
     samples_section,
 )
+from .map_figure import areas_figure, map_figure
 from .markup import Markup, joined, tag
-from .page import bullets, figure, number, page, paragraph, percent, section
-from .picture import map_picture
+from .page import bullets, page, paragraph, percent, section
 from .settings import method_in_words, settings_section
 from .spectra import selected_section, spectra_section
 
 FEW_PAIRS, MANY_PAIRS = 10, 300
-UNCLASSIFIED_COLOUR = "#000000"
 
 
 def training_report(run: FinishedRun, title: str, command: str) -> str:
@@ -132,24 +128,5 @@ def _accuracy_in_words(run: FinishedRun) -> Markup:
 def _map_section(run: FinishedRun) -> Markup | None:
     if (summary := run.map) is None:
         return None
-    names = [one.name for one in run.training.classes]
-    colours = [one.colour for one in run.training.classes]
-    indices = np.where(summary.thumbnail == UNCLASSIFIED, len(names), summary.thumbnail)
-    if summary.pixels[-1]:
-        names, colours = [*names, UNCLASSIFIED_NAME], [*colours, UNCLASSIFIED_COLOUR]
-    to_map = run.training.scene.grid.to_map
-    aspect = np.hypot(to_map.m21(), to_map.m22()) / np.hypot(to_map.m11(), to_map.m12())
-
-    areas = (summary.pixels if summary.hectares is None else summary.hectares)[: len(names)]
-    unit = "pixels" if summary.hectares is None else "ha"
-    digits = 0 if summary.hectares is None else int(np.clip(4 - np.log10(areas.max() or 1), 0, 6))
-    shares = areas / (areas.sum() or 1)
-    texts = [f"{number(a, digits)} {unit} ({percent(share)})" for a, share in zip(areas, shares)]
-    return section(
-        "Map",
-        figure(map_picture(indices, names, colours, aspect), "The map. Nodata is left blank."),
-        figure(
-            bars(names, areas, f"Mapped area ({unit})", colours, texts=texts),
-            "Area of each class as mapped, not adjusted for the map's errors.",
-        ),
-    )
+    classes, grid = run.training.classes, run.training.scene.grid
+    return section("Map", map_figure(summary, classes, grid), areas_figure(summary, classes))
