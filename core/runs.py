@@ -104,7 +104,9 @@ class Runs:
     def paint(self, window: Window, owner_values: np.ndarray) -> np.ndarray:
         """(rows, columns) the owners' values, or NO_OWNER. Runs must be in order and apart."""
         top = window.row * self.width
-        runs = self.take(slice(*np.searchsorted(self.starts, [top, top + window.height * self.width])))
+        runs = self.take(
+            slice(*np.searchsorted(self.starts, [top, top + window.height * self.width]))
+        )
         rows, columns = np.divmod(runs.starts - top, self.width)
         spans = np.c_[columns, columns + runs.lengths] - window.column
         edges = rows[:, None] * window.width + spans.clip(0, window.width)

@@ -83,7 +83,9 @@ def trace(edges: Edges, shape: tuple[int, int], monitor: Monitor) -> Runs:
         low, high = crossing.row_range
         ends = np.array([crossing.tails[:, 1], crossing.heads[:, 1]])
         sloped = high > low
-        ends[:, sloped] = crossing.take(sloped).columns_at(np.clip([rows, rows + 1], low, high)[:, sloped])
+        ends[:, sloped] = crossing.take(sloped).columns_at(
+            np.clip([rows, rows + 1], low, high)[:, sloped]
+        )
         left, right = np.clip(_cells(*np.sort(ends, axis=0)), 0, width).astype(np.int64)
         runs = Runs(rows * width + left, rows * width + right, crossing.owners, width)
         found.append(runs.take(runs.lengths > 0))
@@ -106,7 +108,9 @@ def _crossings(
             f"The features' outlines cross rows of pixels {counts.sum():,} times, and the limit "
             f"is {MAX_CROSSINGS:,}. Use fewer features, or dissolve them by class."
         )
-    full = np.searchsorted(np.cumsum(counts), range(CROSSINGS_AT_ONCE, counts.sum(), CROSSINGS_AT_ONCE))
+    full = np.searchsorted(
+        np.cumsum(counts), range(CROSSINGS_AT_ONCE, counts.sum(), CROSSINGS_AT_ONCE)
+    )
     cuts = [0, *np.searchsorted(edges.owners, edges.owners[full]), len(counts)]
     for start, stop in zip(cuts, cuts[1:]):
         monitor.check()

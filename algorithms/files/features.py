@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from qgis.core import (
-    QgsCategorizedSymbolRenderer,
     QgsCoordinateTransformContext,
     QgsFeatureIterator,
     QgsFeatureRequest,
+    QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
@@ -50,22 +50,19 @@ def feature_input(
     parameters: dict[str, Any],
     name: str,
     context: QgsProcessingContext,
-) -> FeatureInput | None:
-    """The input given for a feature source parameter, or None if it was left empty."""
-    given = parameters.get(name)
-    if not given and not isinstance(given, QgsVectorLayer):  # a layer's truth is its length
-        return None
-    source = algorithm.parameterAsSource(parameters, name, context)
-    if source is None:
-        raise HyperpursuitError(
-            f"The {name} layer '{given}' cannot be opened. Check that it exists and is a vector layer."
-        )
+) -> FeatureInput:
+    """The input given for a feature source parameter, which is known to open."""
+    given, source = parameters[name], algorithm.parameterAsSource(parameters, name, context)
     if isinstance(given, QgsProcessingFeatureSourceDefinition):
         location, _ = given.source.valueAsString(context.expressionContext())
         layer = QgsProcessingUtils.mapLayerFromString(location, context)
     else:
         layer = algorithm.parameterAsVectorLayer(parameters, name, context)
-    opened_by_processing = layer in context.temporaryLayerStore().mapLayers().values()
-    if opened_by_processing and not isinstance(layer.renderer(), QgsCategorizedSymbolRenderer):
-        layer.loadDefaultStyle()  # Processing opens a path without its saved style.
-    return FeatureInput(source, name, context.transformContext(), layer)
+    return FeatureInput(source, name, context.transformContext(), with_saved_style(layer, context))
+
+
+def with_saved_style(layer: QgsMapLayer, context: QgsProcessingContext) -> QgsMapLayer:
+    """Load the saved style of a layer given as a path: Processing opens those without it."""
+    if layer in context.temporaryLayerStore().mapLayers().values():
+        layer.loadDefaultStyle()
+    return layer

@@ -27,7 +27,11 @@ def skipped_notes(
     counts = [
         (unlabelled.sum(), "feature", "skipped for an empty label"),
         ((~unlabelled & ~drawn).sum(), "feature", "skipped for a missing or empty geometry"),
-        ((~unlabelled & drawn & ~on_raster).sum(), "feature", "skipped for lying outside the raster"),
+        (
+            (~unlabelled & drawn & ~on_raster).sum(),
+            "feature",
+            "skipped for lying outside the raster",
+        ),
         (n_small, "polygon", "too small to hold a pixel's centre, and given the pixel beneath"),
         (overlaps.n_disputed, "pixel", "left out where features of different classes overlap"),
         (overlaps.n_shapes_hidden, "duplicate", "on pixels already labelled alike, counted once"),

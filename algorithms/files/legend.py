@@ -33,7 +33,9 @@ def read_style(layer: FeatureInput) -> Style | None:
     if not isinstance(renderer, QgsCategorizedSymbolRenderer):
         return None
     fields, attribute = layer.source.fields(), renderer.classAttribute()
-    names = [name for name in fields.names() if attribute in (name, QgsExpression.quotedColumnRef(name))]
+    names = [
+        name for name in fields.names() if attribute in (name, QgsExpression.quotedColumnRef(name))
+    ]
     categories = {}
     for category in renderer.categories():
         merged = isinstance(category.value(), list)
@@ -75,7 +77,9 @@ def with_distinct_names(classes: Sequence[MapClass]) -> list[MapClass]:
     """Add its value to the name of each class that shares a name with another."""
     uses = Counter(each.name.casefold() for each in classes)
     return [
-        replace(each, name=f"{each.name} ({each.value})") if uses[each.name.casefold()] > 1 else each
+        replace(each, name=f"{each.name} ({each.value})")
+        if uses[each.name.casefold()] > 1
+        else each
         for each in classes
     ]
 
@@ -123,6 +127,6 @@ def _colours_besides(taken: set[str]) -> Iterator[str]:
 
 
 def _commonest(attributes: list[object]) -> str:
-    """The commonest spelling; of equals, the first in sorted order, whatever the features' order."""
+    """The commonest spelling. Of equals, the first in sorted order."""
     uses = Counter(filter(None, map(text_of, attributes)))
     return min(uses, key=lambda text: (-uses[text], text), default="")

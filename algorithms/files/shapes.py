@@ -191,7 +191,8 @@ def _paths(part: QgsAbstractGeometry | None) -> list[np.ndarray]:
 def _edges(paths_by_shape: list[list[np.ndarray]], grid: Grid) -> Edges:
     paths = [path for paths in paths_by_shape for path in paths]
     owners = np.repeat(np.arange(len(paths_by_shape)), np.fromiter(map(len, paths_by_shape), int))
-    x, y = np.concatenate([np.empty((0, 2)), *paths]).T
+    places = np.concatenate([np.empty((0, 2)), *paths])
+    x, y = np.where(np.isfinite(places), places, np.nan).T  # a failed transform leaves infinity
     if not grid.is_georeferenced and (y > 0).sum() > (y < 0).sum():
         y = -y  # Made by a GDAL tool, for which y is the row, and not drawn in QGIS.
     vertices = np.column_stack(grid.positions(x, y))

@@ -1,0 +1,133 @@
+"""Measure the accuracy of any class map against reference data."""
+
+from __future__ import annotations
+
+from ..core.errors import HyperpursuitError
+from . import declare, parameters
+from .base import Algorithm, Group
+from .files.accuracy_notes import accuracy_notes
+from .files.class_map import ClassMap
+from .files.features import with_saved_style
+from .files.map_accuracy import DESIGNS, MapAccuracy, compare_with_reference
+from .files.metrics import metrics_json
+from .files.references import Checked, check_against_layer, check_against_raster
+from .files.report.assessment import assessment_report, in_brief
+from .job import Job
+from .rasters import max_threads, warn
+
+CLUMP_WARNING = (
+    "The intervals take each reference pixel for a separate random draw. Where pixels were "
+    "labelled in patches, the true intervals are wider."
+)
+
+
+class Assess(Algorithm):
+    ID = "assess"
+    TITLE = "Assess a map's accuracy"
+    GROUP = Group.ACCURACY
+    TAGS = ("confusion", "matrix", "error", "kappa", "validation", "olofsson", "area", "f1")
+    HELP = """Compares a class map, from this or any other tool, with reference data.
+
+    Give either reference samples and their class field, or a reference raster. Numbers are
+    matched with the map's values, and names with the map's class names. Use reference data
+    that played no part in training.
+
+    You get the confusion matrix and the usual accuracies, and apart from them the area-adjusted
+    accuracies and class areas of Olofsson et al. (2014). Those have 95% intervals if the
+    reference is a random sample, such as the points from Draw reference points."""
+
+    def declare(self) -> list[declare.Definition]:
+        return [
+            class_map_input(),
+            declare.features(
+                "REFERENCE",
+                "Reference samples",
+                "Points, lines or polygons whose true class you know, in any CRS.",
+                optional=True,
+            ),
+            declare.field(
+                "CLASS_FIELD",
+                "Class field",
+                "The field that holds the true class: the map's values, or its class names.",
+                "REFERENCE",
+                optional=True,
+            ),
+            declare.raster(
+                "REFERENCE_RASTER",
+                "Reference raster",
+                "Instead of samples: true classes on any grid, with nodata where unknown.",
+                optional=True,
+            ),
+            declare.choice(
+                "DESIGN",
+                "How the reference was drawn",
+                "stratified: at random within each class of this map. random: at random, or on "
+                "a regular grid, over the whole map. picked: by hand, so the estimates are only "
+                "indicative. auto: stratified for points from Draw reference points, else picked.",
+                DESIGNS,
+            ),
+            parameters.report(),
+            declare.file_output(
+                "METRICS", "Metrics", "The report's figures as JSON.", "JSON files (*.json)", True
+            ),
+            *parameters.accuracy_results(),
+            declare.number_result("AREA_ADJUSTED_ACCURACY", "Area-adjusted accuracy, from 0 to 1"),
+        ]
+
+    def execute(self, job: Job) -> None:
+        with open_class_map(job, "INPUT") as class_map:
+            reference_name, checked = _check(job, class_map)
+            design = checked.evident_design if job.text("DESIGN") == "auto" else job.text("DESIGN")
+            accuracy = compare_with_reference(
+                class_map, checked.survey, checked.pairs, checked.legend, design
+            )
+        if not accuracy.confusion.total:
+            raise HyperpursuitError(
+                f"All of the reference lies where {class_map.name} is nodata. Use reference data "
+                "inside the mapped area."
+            )
+        notes = checked.notes + accuracy_notes(accuracy)
+        if checked.in_clumps and not accuracy.is_indicative:
+            notes.append(CLUMP_WARNING)
+        _write(job, accuracy, notes, f"{class_map.name} against {reference_name}")
+
+
+def class_map_input() -> declare.Parameter:
+    return declare.raster("INPUT", "Class map", "One band of whole class numbers, from any tool.")
+
+
+def open_class_map(job: Job, name: str) -> ClassMap:
+    return ClassMap(with_saved_style(job.raster(name), job.context), max_threads(job))
+
+
+def _check(job: Job, class_map: ClassMap) -> tuple[str, Checked]:
+    """The reference's name, and how the map compares with it."""
+    watchers = job.monitor, job.monitor.progress
+    if job.has("REFERENCE") == job.has("REFERENCE_RASTER"):
+        raise HyperpursuitError(
+            "Give one reference: either the samples REFERENCE with their CLASS_FIELD, or "
+            "REFERENCE_RASTER."
+        )
+    if job.has("REFERENCE_RASTER"):
+        with open_class_map(job, "REFERENCE_RASTER") as raster:
+            context = job.context.transformContext()
+            return raster.name, check_against_raster(class_map, raster, context, *watchers)
+    layer, field = job.features("REFERENCE"), job.text("CLASS_FIELD")
+    if not field:
+        raise HyperpursuitError(
+            "CLASS_FIELD is needed with REFERENCE. Choose the field that holds the true class: "
+            f"{', '.join(layer.source.fields().names())}."
+        )
+    return layer.source.sourceName(), check_against_layer(class_map, layer, field, *watchers)
+
+
+def _write(job: Job, accuracy: MapAccuracy, notes: list[str], subject: str) -> None:
+    warn(job, notes)
+    job.monitor.log(in_brief(accuracy))
+    if path := job.optional_output("METRICS"):
+        path.write_text(metrics_json(accuracy, notes), "utf-8")
+    if path := job.optional_output("REPORT"):
+        path.write_text(assessment_report(accuracy, notes, subject, job.command_line()), "utf-8")
+    job.results["OVERALL_ACCURACY"] = accuracy.confusion.overall_accuracy
+    job.results["KAPPA"] = accuracy.confusion.kappa
+    job.results["AREA_ADJUSTED_ACCURACY"] = float(accuracy.adjusted.overall.value)

@@ -1,0 +1,114 @@
+"""Draw stratified random points from a class map, for the user to label."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from qgis.core import QgsGeometry, QgsPointXY, QgsWkbTypes
+
+from ..core.errors import HyperpursuitError
+from ..core.options import RANGES
+from ..core.stratified import allocate, shortlist_limits
+from . import declare
+from .assess import class_map_input, open_class_map
+from .base import Algorithm, Group
+from .files.classes import MapClass
+from .files.grid import Grid
+from .files.map_sample import draw_pixels
+from .files.map_survey import survey
+from .files.references import STRATUM_FIELD
+from .files.vector_output import make_feature, make_fields
+from .job import Job
+
+MAX_POINTS = 100_000
+FEWEST_FOR_A_VARIANCE = 2
+COLUMNS = {"number": int, "reference": str, STRATUM_FIELD: int, "map_class": str}
+
+
+class Sample(Algorithm):
+    ID = "sample"
+    TITLE = "Draw reference points"
+    GROUP = Group.ACCURACY
+    TAGS = ("stratified", "random", "sample", "points", "validation", "olofsson", "design")
+    HELP = """Draws random points from each class of a map, for you to label.
+
+    Type each point's true class, as a number or a name, into the field 'reference'. Judge it
+    from better imagery or in the field, without looking at the map, and do not move or skip
+    the hard ones. The points are in random order, so if you stop early, what you have labelled
+    is still a random sample.
+
+    Then give the points to Assess a map's accuracy. It knows them by their field 'stratum', and
+    gives accuracies and class areas with 95% intervals."""
+
+    def declare(self) -> list[declare.Definition]:
+        total = "Shared among the classes by their area. More points give narrower intervals."
+        least = "Rare classes get this many, as far as the number of points allows."
+        seed = "The same map and seed give the same points."
+        return [
+            class_map_input(),
+            declare.integer("N_POINTS", "Number of points", total, 500, 2, MAX_POINTS),
+            declare.integer(
+                "MIN_PER_CLASS", "Fewest in a class", least, 50, FEWEST_FOR_A_VARIANCE, MAX_POINTS
+            ),
+            declare.advanced(declare.integer("SEED", "Random seed", seed, 0, *RANGES["seed"])),
+            declare.vector_output(
+                "OUTPUT",
+                "Reference points",
+                "Points at pixel centres, with an empty field 'reference' to fill in.",
+                kind=declare.POINTS,
+            ),
+        ]
+
+    def execute(self, job: Job) -> None:
+        monitor = job.monitor
+        with open_class_map(job, "INPUT") as class_map:
+            found = survey(class_map, [], monitor, lambda done: monitor.progress(0.3 * done))
+            values = sorted(found.pixels)
+            sizes, areas = (np.array([by[v] for v in values]) for by in (found.pixels, found.areas))
+            classes = class_map.classes(values)
+            counts = _allocate(job, classes, areas, sizes)
+            drawn = draw_pixels(
+                class_map, np.array(values), counts, shortlist_limits(counts, areas, sizes),
+                job.integer("SEED"), monitor, lambda done: monitor.progress(0.3 + 0.7 * done),
+            )  # fmt: skip
+        _write(job, class_map.grid, classes, *drawn)
+
+
+def _allocate(
+    job: Job, classes: Sequence[MapClass], areas: np.ndarray, sizes: np.ndarray
+) -> np.ndarray:
+    total, minimum = job.integer("N_POINTS"), job.integer("MIN_PER_CLASS")
+    if total < (needed := FEWEST_FOR_A_VARIANCE * len(classes)):
+        raise HyperpursuitError(
+            f"N_POINTS is {total}, too few for the map's {len(classes)} classes. "
+            f"Give at least {needed}."
+        )
+    counts = allocate(areas, sizes, total, minimum)
+    shares = ", ".join(f"{each.name} {count:,}" for each, count in zip(classes, counts))
+    job.monitor.log(f"Drawing {counts.sum():,} points: {shares}.")
+    if (counts < np.minimum(sizes, minimum)).any():
+        job.monitor.warn(
+            f"Some classes get fewer than {minimum} points. "
+            f"N_POINTS={np.minimum(sizes, minimum).sum()} would give each that many."
+        )
+    return counts
+
+
+def _write(
+    job: Job,
+    grid: Grid,
+    classes: Sequence[MapClass],
+    rows: np.ndarray,
+    columns: np.ndarray,
+    strata: np.ndarray,
+) -> None:
+    places = map(QgsPointXY, *grid.coordinates(rows + 0.5, columns + 0.5))
+    features = (
+        make_feature(
+            [number, None, classes[stratum].value, classes[stratum].name],
+            QgsGeometry.fromPointXY(place),
+        )
+        for number, (stratum, place) in enumerate(zip(strata, places), start=1)
+    )
+    job.write_features("OUTPUT", make_fields(COLUMNS), features, QgsWkbTypes.Type.Point, grid.crs)
