@@ -89,7 +89,7 @@ class Assess(Algorithm):
         notes = checked.notes + accuracy_notes(accuracy)
         if checked.in_clumps and not accuracy.is_indicative:
             notes.append(CLUMP_WARNING)
-        _write(job, accuracy, notes, f"{class_map.name} against {reference_name}")
+        _write(job, accuracy, notes, f"Map: {class_map.name}. Reference: {reference_name}.")
 
 
 def class_map_input() -> declare.Parameter:

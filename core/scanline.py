@@ -66,7 +66,8 @@ def fill(edges: Edges, shape: tuple[int, int], monitor: Monitor) -> Runs:
     """
     height, width = shape
     found = []
-    for crossing, rows in _crossings(edges, *np.ceil(edges.row_range - 0.5), height, monitor):
+    first, last = np.ceil(edges.row_range - 0.5)
+    for crossing, rows in _crossings(edges, first, last, height, monitor):
         columns = np.ceil(crossing.columns_at(rows + 0.5) - 0.5).clip(0, width).astype(np.int64)
         order = np.lexsort((columns, rows, crossing.owners))
         pixels = (rows * width + columns)[order]

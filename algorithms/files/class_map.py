@@ -13,7 +13,7 @@ from ...core.errors import HyperpursuitError
 from ...core.monitor import Monitor
 from ...core.windows import Window
 from .bands import alpha_bands
-from .classes import MAX_CLASSES, MapClass, default_colour
+from .classes import MAX_CLASSES, MapClass, with_colours
 from .ground_area import PixelAreas
 from .label_values import label_of
 from .legend import with_distinct_names
@@ -64,14 +64,11 @@ class ClassMap:
 
     def classes(self, values: Iterable[int]) -> list[MapClass]:
         """These values with their names and colours."""
-        return with_distinct_names([
-            MapClass(
-                value,
-                self.names.get(value, str(value)),
-                self._colours.get(value) or default_colour(index),
-            )
-            for index, value in enumerate(values)
-        ])  # fmt: skip
+        classes = [
+            MapClass(value, self.names.get(value, str(value)), self._colours.get(value, ""))
+            for value in values
+        ]
+        return with_distinct_names(with_colours(classes))
 
     def stored(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
         """(rows, columns) values as they are in the file, and which are valid."""

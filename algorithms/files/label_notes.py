@@ -37,7 +37,7 @@ def skipped_notes(
         (overlaps.n_shapes_hidden, "duplicate", "on pixels already labelled alike, counted once"),
     ]
     return [
-        f"{features.layer.role}: {counted(number, noun)} {fate}."
+        f"{features.layer.role}: {counted(int(number), noun)} {fate}."
         for number, noun, fate in counts
         if number
     ]
@@ -53,7 +53,7 @@ def lost_class_notes(
     """Name each class without a pixel, and why. `labels` has each feature's class index."""
     drawn, on_raster = _placed(features, shapes)
     notes = []
-    for index in np.flatnonzero(totals == 0):
+    for index in np.flatnonzero(totals == 0).tolist():
         if on_raster[labels == index].any():
             reason = "features of other classes cover all of its pixels"
         elif drawn[labels == index].any():

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
 from qgis.core import QgsCategorizedSymbolRenderer, QgsExpression
 
-from .classes import MapClass, default_colour
+from .classes import MapClass, with_colours
 from .features import FeatureInput
 from .label_values import Label, label_of, sort_key, text_of
 
@@ -63,14 +63,13 @@ def define_classes(
         for label in sorted(rows, key=sort_key)
     }
     categories = _categories(rows, columns[style.field], style) if style else {}
-    colours = _colours_besides({category.colour for category in categories.values()})
     classes = {}
     for label in sorted(values, key=values.__getitem__):
-        styled = categories.get(label) or Category("", next(colours))
+        styled = categories.get(label) or Category("", "")
         field = name_field if isinstance(label, int) else class_field
         name = _commonest([columns[field][row] for row in rows[label]]) if field else ""
         classes[label] = MapClass(values[label], name or styled.name or str(label), styled.colour)
-    return dict(zip(classes, with_distinct_names(list(classes.values()))))
+    return dict(zip(classes, with_distinct_names(with_colours(list(classes.values())))))
 
 
 def with_distinct_names(classes: Sequence[MapClass]) -> list[MapClass]:
@@ -94,16 +93,15 @@ def match_classes(
     by_value = {each.value: index for index, each in enumerate(known)}
     by_name = {label_of(each.name): index for index, each in enumerate(known)}
     free = (value for value in count(1) if value not in by_value and value not in labelled)
-    colours = _colours_besides({each.colour for each in known})
     indices, classes = [], list(known)
     for label, own in labelled.items():
         index = by_value.get(label) if isinstance(label, int) else by_name.get(label)
         if index is None:
             index = len(classes)
             value = label if isinstance(label, int) else next(free)
-            classes.append(MapClass(value, own.name, next(colours)))
+            classes.append(MapClass(value, own.name, ""))
         indices.append(index)
-    return indices, tuple(classes)
+    return indices, tuple(with_colours(classes))
 
 
 def _categories(
@@ -120,10 +118,6 @@ def _categories(
         for value in values
         if value in style.categories
     }
-
-
-def _colours_besides(taken: set[str]) -> Iterator[str]:
-    return (colour for colour in map(default_colour, count()) if colour not in taken)
 
 
 def _commonest(attributes: list[object]) -> str:

@@ -113,5 +113,6 @@ def _matches(
     matches = []
     for index, each in enumerate(classes):
         label, own = labelled.get(index, (None, None))
-        matches.append(Match(each.value if index < n_mapped else None, label, own and own.name))
+        value = each.value if index < n_mapped else None
+        matches.append(Match(value, label, own.name if own else None))
     return tuple(matches)

@@ -18,7 +18,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from hyperpursuit.algorithms.files.classes import MAX_CLASSES, default_colour
+from hyperpursuit.algorithms.files.classes import MAX_CLASSES, MapClass, with_colours
 from hyperpursuit.algorithms.files.features import FeatureInput
 from hyperpursuit.algorithms.files.gdal_calls import gdal_errors
 from hyperpursuit.algorithms.files.grid import NO_GEOTRANSFORM, Grid
@@ -250,8 +250,11 @@ def test_a_style_that_divides_the_features_otherwise_is_ignored():
     assert read_labels(given(layer), grid(), "class").classes == labels_of(PLOTS).classes
 
 
-def test_default_colours_all_differ():
-    assert len(set(map(default_colour, range(MAX_CLASSES)))) == MAX_CLASSES
+def test_default_colours_all_differ_and_water_is_blue():
+    names = ["Watercress", "Shallow water", "Water", *map(str, range(MAX_CLASSES - 3))]
+    colours = [each.colour for each in with_colours([MapClass(1, name, "") for name in names])]
+    assert len(set(colours)) == MAX_CLASSES
+    assert colours.index("#2f7fc1") == 2
 
 
 def test_a_saved_style_reaches_the_map(run, tiny, tmp_path):

@@ -77,9 +77,9 @@ def in_brief(accuracy: MapAccuracy) -> str:
 
 def _figures(accuracy: MapAccuracy) -> list[Figure]:
     confusion, (value, ci95) = accuracy.confusion, map(float, accuracy.adjusted.overall)
-    pixels = counted(confusion.total, "reference pixel")
+    pixels = counted(confusion.total, "pixel")
     plain = [
-        Figure(percent(confusion.overall_accuracy), "Overall accuracy", f"plain count of {pixels}"),
+        Figure(percent(confusion.overall_accuracy), "Overall accuracy", f"plain count, {pixels}"),
         Figure(number(confusion.kappa, 3), "Kappa", "plain count"),
     ]
     if accuracy.is_indicative:
@@ -118,7 +118,7 @@ def _estimates_section(accuracy: MapAccuracy) -> Markup:
         _with_intervals(adjusted.producers, 1, scale=100),
         _with_intervals(adjusted.users, 1, scale=100),
     )
-    rows = list(zip(*columns))
+    rows: list[Sequence[str]] = list(zip(*columns))
     if strata[-1]:
         rows.append(("Unclassified", number(strata[-1], digits), "", "", ""))
     names, colours = [each.name for each in classes], [each.colour for each in classes]
