@@ -7,17 +7,23 @@ from dataclasses import replace
 import numpy as np
 
 from .errors import HyperpursuitError
+from .geometry import ROUNDING, spreads
+from .looc import leave_one_out_covariances
+from .monitor import SILENT, Monitor
 from .statistics import ClassStatistics, class_statistics
-
-# Eigenvalues of a correlation matrix below this are rounding error.
-SINGULAR = 1e-10
 
 
 def estimate(
-    features: np.ndarray, labels: np.ndarray, method: str, class_names: tuple[str, ...]
+    features: np.ndarray,
+    labels: np.ndarray,
+    method: str,
+    class_names: tuple[str, ...],
+    monitor: Monitor = SILENT,
 ) -> ClassStatistics:
     """Class statistics with positive definite covariances, by a COVARIANCE method."""
-    statistics = class_statistics(features, labels)
+    if method == "looc":
+        return leave_one_out_covariances(features, labels, monitor)
+    statistics = class_statistics(features, labels, monitor)
     if method == "sample":
         check_invertible(statistics, class_names)
         return statistics
@@ -32,7 +38,7 @@ def check_invertible(statistics: ClassStatistics, class_names: tuple[str, ...]) 
         if (
             count <= size
             or not spread.all()
-            or np.linalg.eigvalsh(covariance / np.outer(spread, spread))[0] < SINGULAR
+            or np.linalg.eigvalsh(covariance / np.outer(spread, spread))[0] < ROUNDING
         ):
             raise HyperpursuitError(
                 f"Class '{name}' has a singular sample covariance, with {count} pixels for"
@@ -43,11 +49,8 @@ def check_invertible(statistics: ClassStatistics, class_names: tuple[str, ...]) 
 def common_covariance(statistics: ClassStatistics) -> np.ndarray:
     """The pooled covariance, drawn towards its diagonal as far as its sample size needs."""
     pooled = statistics.pooled
-    variances = np.diag(pooled)
-    between = statistics.means.var(axis=0)
-    variances = np.where(variances > SINGULAR * between, variances, np.where(between, between, 1))
     weight = min(0.01 * len(pooled) / max((statistics.counts - 1).sum(), 1), 1)
-    return (1 - weight) * pooled + weight * np.diag(variances)
+    return (1 - weight) * pooled + weight * np.diag(spreads(statistics) ** 2)
 
 
 def shrunk(statistics: ClassStatistics, strength: float) -> ClassStatistics:
@@ -56,3 +59,10 @@ def shrunk(statistics: ClassStatistics, strength: float) -> ClassStatistics:
     own = freedom / (freedom + strength)
     mixed = own * statistics.covariances + (1 - own) * common_covariance(statistics)
     return replace(statistics, covariances=mixed)
+
+
+def unique_variances(statistics: ClassStatistics) -> np.ndarray:
+    """Each feature's variance within classes that no other feature explains: mostly its noise."""
+    scale = spreads(statistics)
+    correlations = statistics.pooled / np.outer(scale, scale) + 1e-4 * np.eye(len(scale))
+    return scale**2 / np.diag(np.linalg.inv(correlations))

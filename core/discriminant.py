@@ -1,17 +1,12 @@
 """Fisher's discriminant analysis."""
 
+from __future__ import annotations
+
 import numpy as np
 
-from .covariance import SINGULAR
+from .geometry import ROUNDING, leading_axes, spreads
 from .projection import Projection
 from .statistics import ClassStatistics
-
-
-def whitener(covariance: np.ndarray) -> np.ndarray:
-    """W, (d, rank), with W W' the pseudo-inverse of the covariance."""
-    variances, axes = np.linalg.eigh(covariance)
-    kept = variances > variances[-1] * SINGULAR
-    return axes[:, kept] / np.sqrt(variances[kept])
 
 
 def discriminant_features(statistics: ClassStatistics) -> tuple[Projection, np.ndarray]:
@@ -19,9 +14,22 @@ def discriminant_features(statistics: ClassStatistics) -> tuple[Projection, np.n
 
     Classes weigh the same in both scatter matrices. A singular Sw is pseudo-inverted.
     """
-    whiten = whitener(statistics.covariances.mean(axis=0))
+    whiten = _whitener(statistics.covariances.mean(axis=0), spreads(statistics))
     centre = statistics.means.mean(axis=0)
-    _, spreads, axes = np.linalg.svd((statistics.means - centre) @ whiten, full_matrices=False)
-    count = len(statistics.means) - 1
-    matrix = whiten @ axes[:count].T
-    return Projection(matrix, -centre @ matrix), spreads[:count] ** 2 / len(statistics.means)
+    means = (statistics.means - centre) @ whiten
+    axes, ratios = leading_axes(means.T @ means / len(means))
+    count = len(means) - 1
+    matrix = whiten @ axes.matrix[:, :count]
+    return Projection(matrix, -centre @ matrix), ratios[:count]
+
+
+def _whitener(covariance: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """W, (d, rank), with W W' the pseudo-inverse of the covariance."""
+    variances, axes = np.linalg.eigh(covariance / np.outer(scale, scale))
+    kept = variances > ROUNDING
+    if not kept.any():
+        return np.diag(1 / scale)
+    whiten = axes[:, kept] / np.sqrt(variances[kept]) / scale[:, None]
+    # Scaling finds the rank whatever the units, but the pseudo-inverse stays in the data's span.
+    span = np.linalg.qr(axes[:, kept] * scale[:, None])[0]
+    return whiten if kept.all() else span @ (span.T @ whiten)

@@ -22,13 +22,13 @@ class Fold(NamedTuple):
     test: np.ndarray
 
 
-def near_folds(samples: Samples, seed: int) -> list[Fold]:
+def near_folds(samples: Samples, seed: int, count: int = N_FOLDS) -> list[Fold]:
     """Deal each class's groups out over the folds, so that whole groups are left out."""
     rng = np.random.default_rng(seed)
     units, owners = _units(samples)
     order = np.lexsort((rng.random(len(owners)), owners))
     parts = np.empty(len(owners), int)
-    parts[order] = np.arange(len(owners)) % N_FOLDS
+    parts[order] = np.arange(len(owners)) % count
     return _folds(samples, parts[units], buffered=False)
 
 
@@ -86,7 +86,7 @@ def _squared_distances(places: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def _folds(samples: Samples, parts: np.ndarray, buffered: bool) -> list[Fold]:
     folds = []
-    for part in range(N_FOLDS):
+    for part in np.unique(parts):
         held = parts == part
         # A class that would lose every pixel stays in training, untested.
         remaining = np.bincount(samples.labels[~held], minlength=samples.n_classes)

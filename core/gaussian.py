@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from .pieces import pieces, product
+from .projection import Projection
 
 
 @dataclass(frozen=True)
@@ -49,4 +50,16 @@ class Gaussians:
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         """ln prior + ln density, (pixels, components), up to a constant for each pixel."""
-        return self.log_weights.astype(features.dtype) - self.distances(features) / 2
+        if len(self.covariances) == 1:  # the quadratic term is then such a constant
+            return self._linear_scores(features, features.dtype.type)
+        scores = self.distances(features)
+        scores *= -0.5
+        scores += self.log_weights.astype(features.dtype)
+        return scores
+
+    @cached_property
+    def _linear_scores(self) -> Projection:
+        centre = self.means.mean(axis=0)
+        slopes = np.linalg.solve(self.covariances[0], (self.means - centre).T)
+        halfway = (self.means + centre) / 2
+        return Projection(slopes, np.log(self.priors) - (halfway * slopes.T).sum(axis=1))

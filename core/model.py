@@ -7,18 +7,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .gaussian import Gaussians
+from . import echo, smoothing
+from .calibration import softmax
+from .decision import Decision
+from .kernel import KernelFeatures
 from .options import Options
 from .projection import Projection
 from .scene import ArrayScene, Block
+from .smoothing import Links, Smoothing, smooth, smooth_scores
 from .windows import Window
 
 NODATA, UNCLASSIFIED = -1, -2
-TILE = 512
+# Spatial steps work on tiles of this size. ECHO's cells must line up from one to the next.
+TILE = 480
 
 
 class Mapped(NamedTuple):
-    """classes (rows, columns) of indices, NODATA or UNCLASSIFIED; probabilities by class."""
+    """The result for a block.
+
+    classes : (rows, columns) class indices, NODATA or UNCLASSIFIED.
+    probabilities : (rows, columns, classes), if asked for.
+    """
 
     classes: np.ndarray
     probabilities: np.ndarray | None
@@ -26,15 +35,27 @@ class Mapped(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
-    """Everything that training found."""
+    """Everything that training found.
+
+    bands -> preprocessing -> [smoothing] -> extraction -> decision -> [smoothing | ECHO]
+
+    options : as used, with the choices of `auto` filled in. COVARIANCE stays `auto` for shrunk
+        class covariances, and PRIORS where they were estimated from the scene.
+    reasons : sentences on what was chosen and why.
+    group_edges : bounds of the groups of bands, if preprocessing has any.
+    selected : the preprocessed features that EXTRACT=select kept.
+    sharpness : the factor on the final scores that calibrates their probabilities.
+    """
 
     options: Options
     reasons: tuple[str, ...]
     preprocessing: Projection
     group_edges: tuple[int, ...]
-    extraction: Projection
+    smoothing: Smoothing | None
+    extraction: Projection | KernelFeatures
     selected: tuple[int, ...]
-    gaussians: Gaussians
+    decision: Decision
+    sharpness: float
 
     @property
     def n_bands(self) -> int:
@@ -46,42 +67,92 @@ class Model:
 
     @property
     def n_classes(self) -> int:
-        return len(self.gaussians.means)
+        return self.decision.n_classes
 
     @property
     def reduction(self) -> Projection:
-        return self.preprocessing.then(self.extraction)
+        """The leading linear steps as one, to apply while reading."""
+        if isinstance(self.extraction, Projection) and not self.smoothing:
+            return self.preprocessing.then(self.extraction)
+        return self.preprocessing
 
     @property
     def overlap(self) -> int:
-        return 0 if self.options.spatial == "none" else 32
+        """The margin of pixels that a block needs for its middle to be right."""
+        if self.options.spatial == "echo":
+            return -(-echo.OVERLAP // self.options.echo_cell_size) * self.options.echo_cell_size
+        return smoothing.OVERLAP if self.smoothing else 0
 
     def extract(self, reduced: Block) -> np.ndarray:
-        return reduced.pixels
+        """The (rows, columns, features) that the classifier sees, from a reduced block."""
+        return self._features(reduced, self._links(reduced)).reshape(*reduced.valid.shape, -1)
 
     def classify(self, reduced: Block, probabilities: bool = False) -> Mapped:
-        scores = self.gaussians.scores(reduced.pixels.reshape(-1, self.n_features))
-        scores = scores.reshape(*reduced.valid.shape, -1)
-        classes = np.where(reduced.valid, scores.argmax(axis=2), NODATA).astype(np.int16)
-        return Mapped(classes, _softmax(scores) if probabilities else None)
+        """Map a block that `reduction` has been applied to."""
+        links = self._links(reduced)
+        features = self._features(reduced, links)
+        scores = self.decision.scores(features)
+        if self.smoothing and links:
+            scores = smooth_scores(scores, links, self.smoothing.scores)
+        if self.options.spatial == "echo":
+            classes = self._fields(features, reduced.valid)
+        else:
+            classes = self._winners(features, scores)
+        classes = classes.reshape(reduced.valid.shape)
+        classes[~reduced.valid] = NODATA
+        if not probabilities:
+            return Mapped(classes, None)
+        return Mapped(classes, self._probabilities(scores).reshape(*classes.shape, -1))
 
     def apply(
         self, pixels: np.ndarray, valid: np.ndarray | None = None, probabilities: bool = False
     ) -> Mapped:
+        """Map a (rows, columns, bands) array. By default, its finite pixels are valid."""
         scene = ArrayScene(pixels, valid)
         block = scene.read(Window(0, 0, *scene.shape))
         return self.classify(self.reduction.of_block(block), probabilities)
 
     def transform(self, spectra: np.ndarray) -> np.ndarray:
-        return self.reduction(spectra)
+        """The features of (pixels, bands) spectra, with no spatial step."""
+        return self.extraction(self.preprocessing(spectra))
 
     def predict(self, spectra: np.ndarray) -> np.ndarray:
-        return self.predict_proba(spectra).argmax(axis=1)
+        """Class indices or UNCLASSIFIED, with no spatial step."""
+        features = self.transform(spectra)
+        return self._winners(features, self.decision.scores(features))
 
     def predict_proba(self, spectra: np.ndarray) -> np.ndarray:
-        return _softmax(self.gaussians.scores(self.transform(spectra)))
+        """(pixels, classes) probabilities, with no spatial step."""
+        return self._probabilities(self.decision.scores(self.transform(spectra)))
 
+    def _links(self, reduced: Block) -> Links | None:
+        return self.smoothing.links(reduced) if self.smoothing else None
 
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
+    def _features(self, reduced: Block, links: Links | None) -> np.ndarray:
+        pixels = reduced.pixels
+        if self.smoothing and links:
+            pixels = smooth(pixels, links, self.smoothing.features)
+        pixels = pixels.reshape(-1, pixels.shape[2])
+        folded = isinstance(self.extraction, Projection) and not self.smoothing
+        return pixels if folded else self.extraction(pixels, np.float32)
+
+    def _probabilities(self, scores: np.ndarray) -> np.ndarray:
+        return softmax(scores * scores.dtype.type(self.sharpness))
+
+    def _winners(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        classes = scores.argmax(axis=1).astype(np.int16)
+        if self.decision.cuts is not None:
+            self._reject(classes, *self.decision.likeliest(features))
+        return classes
+
+    def _fields(self, features: np.ndarray, valid: np.ndarray) -> np.ndarray:
+        decision = self.decision
+        distances = decision.gaussians.distances(features).reshape(*valid.shape, -1)
+        found = echo.echo(distances, decision.log_weights, valid, self.n_features, self.options)
+        classes = decision.owners.astype(np.int16)[found.components]
+        self._reject(classes, *found)
+        return classes
+
+    def _reject(self, classes: np.ndarray, components: np.ndarray, distances: np.ndarray) -> None:
+        if self.decision.cuts is not None:
+            classes[distances > self.decision.cuts[components]] = UNCLASSIFIED

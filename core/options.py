@@ -20,7 +20,7 @@ RANGES = {
     "n_features": (0, 2000),
     "threshold": (0, 99),
     "seed": (0, 2**31 - 1),
-    "echo_cell_size": (2, 8),
+    "echo_cell_size": (2, 6),
     "echo_homogeneity": (0, 99),
     "echo_annexation": (0, 100),
 }
@@ -66,3 +66,8 @@ class Options:
     def leaves_a_choice(self) -> bool:
         """Whether anything is left for held-out validation to choose."""
         return "auto" in (self.extract, self.covariance, self.priors, self.spatial)
+
+    @property
+    def leaves_priors_open(self) -> bool:
+        """Otherwise `auto` means equal priors, as in the papers and for minimum distance."""
+        return self.priors == "auto" and self.covariance != "sample" and self.classifier == "ml"

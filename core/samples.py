@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .thinning import balanced_subset
+
 
 @dataclass(frozen=True)
 class Samples:
@@ -18,6 +20,7 @@ class Samples:
         `feature_ids` unless the user has grouped the features.
     positions : (pixels, 2) row and column in the scene, if there is one.
     wavelengths : (bands,) in nanometres, if known.
+    stands_for : (classes,) labelled pixels for each one here, where only a sample was kept.
     """
 
     spectra: np.ndarray
@@ -27,6 +30,7 @@ class Samples:
     group_ids: np.ndarray
     positions: np.ndarray | None = None
     wavelengths: np.ndarray | None = None
+    stands_for: np.ndarray | float = 1.0
 
     @classmethod
     def from_arrays(cls, spectra: np.ndarray, labels: np.ndarray) -> Samples:
@@ -46,6 +50,22 @@ class Samples:
     def counts(self) -> np.ndarray:
         """Pixels in each class."""
         return np.bincount(self.labels, minlength=self.n_classes)
+
+    @property
+    def shares(self) -> np.ndarray:
+        """Each class's share of all the labelled pixels."""
+        totals = self.counts * self.stands_for
+        return totals / totals.sum()
+
+    @property
+    def is_balanced(self) -> bool:
+        """Whether most classes have about as many pixels as the largest, as a quota gives."""
+        return bool(np.median(self.shares) > 0.8 * self.shares.max())
+
+    def thinned(self, limit: int) -> Samples:
+        """At most about `limit` pixels, with the classes keeping their `shares`."""
+        kept = self.take(balanced_subset(self.labels, limit))
+        return replace(kept, stands_for=self.stands_for * self.counts / np.maximum(kept.counts, 1))
 
     def take(self, chosen: np.ndarray) -> Samples:
         """The pixels picked by an index array or mask. Classes keep their numbers."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .monitor import SILENT, Monitor
 from .projection import Projection
 
 
@@ -31,7 +32,9 @@ class ClassStatistics:
         )
 
 
-def class_statistics(features: np.ndarray, labels: np.ndarray) -> ClassStatistics:
+def class_statistics(
+    features: np.ndarray, labels: np.ndarray, monitor: Monitor = SILENT
+) -> ClassStatistics:
     """Sample statistics of (pixels, d) features, for labels 0, 1, ... that all occur.
 
     Covariances are unbiased; that of a single pixel is zero.
@@ -40,6 +43,7 @@ def class_statistics(features: np.ndarray, labels: np.ndarray) -> ClassStatistic
     means = np.empty((len(counts), features.shape[1]))
     covariances = np.empty((*means.shape, features.shape[1]))
     for label, count in enumerate(counts):
+        monitor.check()
         members = features[labels == label].astype(np.float64)
         means[label] = members.mean(axis=0)
         members -= means[label]

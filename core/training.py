@@ -2,43 +2,135 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .covariance import estimate
-from .discriminant import discriminant_features
-from .gaussian import Gaussians
+from .choosing import choose, stand_in
 from .model import Model
 from .monitor import SILENT, Monitor
 from .options import Options
+from .pixel_classifier import PixelClassifier, fit_pixels
 from .preprocessing import preprocess
 from .projection import Projection
 from .samples import Samples
-from .scene import Scene
+from .scene import Block, Scene
+from .smoothing import OFF, OVERLAP, Smoothing, smooth
+from .surroundings import gather, spread_positions
+from .threshold import rejection_cuts
+from .trials import NEAR, Candidate, Trials
+
+# Each pixel with smoothed features needs the ground around it to be read.
+SMOOTHED_PIXELS = 5000
+FROM_THE_SCENE = (
+    "The priors are the classes' shares in a sample of the scene, since training pixels in "
+    "equal numbers say nothing of how common each class is."
+)
 
 
 def fit(
-    samples: Samples, options: Options, scene: Scene | None = None, monitor: Monitor = SILENT
+    samples: Samples,
+    options: Options,
+    scene: Scene | None = None,
+    monitor: Monitor = SILENT,
+    calibrated: bool = True,
 ) -> Model:
-    """Fit every step. Without a scene the model works pixel by pixel."""
+    """Fit every step, choosing on held-out pixels whatever the options leave open.
+
+    Every class needs a pixel. Without a scene there is no smoothing, and no use of unlabelled
+    pixels. `calibrated=False` saves time where only the classes are wanted.
+    """
+    if options.spatial != "echo" and (scene is None or samples.positions is None):
+        options = replace(options, spatial="none")
     first = preprocess(samples, options, monitor)
-    features = first.projection(samples.spectra)
-    extraction, _ = discriminant_features(
-        estimate(features, samples.labels, "pooled", samples.class_names)
+    samples = replace(samples, spectra=first.projection(samples.spectra))
+    trials = Trials(samples, first.projection, scene, options.seed, monitor)
+    candidate, reasons = choose(trials, options)
+    smoothing = None if candidate.scores == OFF else trials.smoothing(candidate)
+    ground = None if scene is None else _Ground(scene, first.projection, smoothing, monitor)
+    fitted, priors = _fit_candidate(samples, candidate, trials, ground, monitor)
+
+    calibrated = calibrated and options.covariance != "sample" and bool(trials.folds(NEAR))
+    spatial = "smooth" if smoothing else "echo" if options.spatial == "echo" else "none"
+    model = Model(
+        replace(candidate.recipe.options, preprocess=first.method, spatial=spatial, priors=priors),
+        (
+            *first.reasons,
+            *reasons,
+            *([FROM_THE_SCENE] if priors == "auto" else []),
+            *_feature_count_notes(candidate.recipe.options, fitted),
+        ),
+        first.projection,
+        first.edges,
+        smoothing,
+        fitted.extraction,
+        fitted.selected,
+        fitted.decision,
+        trials.outcome(candidate, NEAR).sharpness if calibrated else 1.0,
     )
-    selected = tuple(range(options.n_features or 3)) if options.extract == "select" else ()
-    if selected:
-        extraction = Projection.linear(np.eye(features.shape[1])[:, selected])
-    extraction = extraction.first(options.n_features or extraction.n_outputs)
-    found = estimate(extraction(features), samples.labels, options.covariance, samples.class_names)
-    priors = np.full(samples.n_classes, 1 / samples.n_classes)
-    chosen = replace(
-        options,
-        preprocess=first.method,
-        extract="select" if selected else "da",
-        priors="equal",
-        spatial="none" if options.spatial == "auto" else options.spatial,
+    for reason in model.reasons:
+        monitor.log(reason)
+    return model
+
+
+@dataclass(frozen=True)
+class _Ground:
+    """The features that the extraction will be given, at any pixels of the scene."""
+
+    scene: Scene
+    preprocessing: Projection
+    smoothing: Smoothing | None
+    monitor: Monitor
+
+    def features_at(self, positions: np.ndarray) -> np.ndarray:
+        margin = OVERLAP if self.smoothing and self.smoothing.features != OFF else 0
+        return gather(
+            self.scene, self.preprocessing, positions, margin, self._features, self.monitor
+        ).astype(np.float64)
+
+    def unlabelled(self) -> np.ndarray:
+        return self.features_at(spread_positions(self.scene.shape))
+
+    def _features(self, block: Block) -> np.ndarray:
+        if not self.smoothing or self.smoothing.features == OFF:
+            return block.pixels
+        return smooth(block.pixels, self.smoothing.links(block), self.smoothing.features)
+
+
+def _fit_candidate(
+    samples: Samples, candidate: Candidate, trials: Trials, ground: _Ground | None, monitor: Monitor
+) -> tuple[PixelClassifier, str]:
+    """The per-pixel steps with their priors and threshold, and the name of those priors."""
+    recipe, options = candidate.recipe, candidate.recipe.options
+    if ground and candidate.features != OFF:
+        samples = samples.thinned(SMOOTHED_PIXELS)
+        samples = replace(samples, spectra=ground.features_at(np.asarray(samples.positions)))
+    unlabelled = ground.unlabelled() if ground and options.enhance else None
+    fitted = fit_pixels(samples, recipe, monitor, unlabelled)
+
+    tempering = trials.tempering(candidate._replace(recipe=stand_in(recipe)))
+    decision, priors = (
+        fitted.decision.with_priors(trials.priors(candidate), tempering),
+        candidate.priors,
     )
-    gaussians = Gaussians(found.means, found.covariances, priors)
-    return Model(chosen, (), first.projection, first.edges, extraction, selected, gaussians)
+    # Smoothed features leave so little doubt that priors hardly matter.
+    open_priors = options.leaves_priors_open and samples.is_balanced and candidate.features == OFF
+    if ground and open_priors and len(unlabelled := ground.unlabelled()):
+        shares = decision.scene_shares(fitted.extraction(unlabelled, np.float32))
+        decision, priors = decision.with_priors(shares, tempering), "auto"
+    if options.threshold:
+        decision = replace(decision, cuts=rejection_cuts(samples, recipe, decision, monitor))
+    return fitted._replace(decision=decision), priors
+
+
+def _feature_count_notes(options: Options, fitted: PixelClassifier) -> list[str]:
+    count = fitted.extraction.n_outputs
+    if options.n_features in (0, count):
+        return []
+    if options.extract == "none":
+        why = "EXTRACT=none keeps them all"
+    elif options.extract in ("da", "kernel"):
+        why = "discriminant analysis gives at most one fewer than the classes"
+    else:
+        why = "there are no more to extract from"
+    return [f"N_FEATURES is {options.n_features}, but the model has {count} features: {why}."]

@@ -1,0 +1,123 @@
+"""Reading only the ground around chosen pixels, packed into a few images."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from .monitor import Monitor
+from .projection import Projection
+from .scene import Block, Scene
+from .windows import Window
+
+LONGEST_SIDE = 384
+MOSAIC_PIXELS = 2**18
+# Reading one more window costs about as much as this many pixels.
+WINDOW_COST = 50
+N_STRIPS, STRIP = 16, (6, 96)
+
+
+class Patch(NamedTuple):
+    """A window, and the indices of the positions that it surrounds."""
+
+    window: Window
+    members: np.ndarray
+
+
+class Mosaic(NamedTuple):
+    """Patches side by side, parted by nodata. `pixels` finds each member in the flat block."""
+
+    block: Block
+    members: np.ndarray
+    pixels: np.ndarray
+
+
+def cover(positions: np.ndarray, margin: int, shape: tuple[int, int]) -> list[Patch]:
+    """Windows of a small total area that hold each (row, column) position with its margin."""
+
+    def divide(members: np.ndarray) -> list[Patch]:
+        low, high = positions[members].min(axis=0), positions[members].max(axis=0)
+        tight = Window(*low.tolist(), *(high - low + 1).tolist())
+        whole, side = [Patch(tight.grown(margin, shape), members)], max(tight[2:])
+        if side <= 2 * margin + 4:
+            return whole
+        axis = (high - low).argmax()
+        first = positions[members, axis] <= (low[axis] + high[axis]) // 2
+        parts = divide(members[first]) + divide(members[~first])
+        return parts if side > LONGEST_SIDE or area(parts) < area(whole) else whole
+
+    return divide(np.arange(len(positions))) if len(positions) else []
+
+
+def area(patches: list[Patch]) -> int:
+    return sum(window.height * window.width + WINDOW_COST for window, _ in patches)
+
+
+def read_mosaic(
+    scene: Scene,
+    reduction: Projection,
+    positions: np.ndarray,
+    patches: list[Patch],
+    monitor: Monitor,
+) -> Mosaic:
+    """The reduced features of the patches, as one image."""
+    reduction = Projection.scaling(scene.scale, scene.offset).then(reduction)
+    places, shape = _shelved([patch.window for patch in patches])
+    block = Block(np.zeros((*shape, reduction.n_outputs), np.float32), np.zeros(shape, bool))
+    pixels = []
+    for (window, members), place in zip(patches, places):
+        monitor.check()
+        block.pixels[place.slices], block.valid[place.slices] = reduction.of_block(
+            scene.read(window)
+        )
+        pixels.append((positions[members] - window[:2] + place[:2]) @ (shape[1], 1))
+    return Mosaic(block, np.concatenate([patch.members for patch in patches]), np.hstack(pixels))
+
+
+def gather(
+    scene: Scene,
+    reduction: Projection,
+    positions: np.ndarray,
+    margin: int,
+    compute: Callable[[Block], np.ndarray],
+    monitor: Monitor,
+) -> np.ndarray:
+    """What `compute` makes of the reduced scene at those of the positions that are valid."""
+    values, members = [], []
+    for patches in _batches(cover(positions, margin, scene.shape)):
+        mosaic = read_mosaic(scene, reduction, positions, patches, monitor)
+        valid = mosaic.block.valid.ravel()[mosaic.pixels]
+        at = np.unravel_index(mosaic.pixels[valid], mosaic.block.valid.shape)
+        values.append(compute(mosaic.block)[at])
+        members.append(mosaic.members[valid])
+    return np.concatenate(values)[np.concatenate(members).argsort()]
+
+
+def spread_positions(shape: tuple[int, int]) -> np.ndarray:
+    """Pixels from all over a scene, in a few strips so that they are quick to read."""
+    order = np.arange(N_STRIPS)
+    shares = np.column_stack([(order + 0.5) / N_STRIPS, (order * 0.618 + 0.5) % 1])
+    size = np.minimum(STRIP, shape)
+    corners = np.clip((shares * shape).astype(int) - size // 2, 0, shape - size)
+    return np.unique((corners[:, None] + np.argwhere(np.ones(size))).reshape(-1, 2), axis=0)
+
+
+def _batches(patches: list[Patch]) -> Iterator[list[Patch]]:
+    filled = np.cumsum([area([patch]) for patch in patches]) // MOSAIC_PIXELS
+    for batch in np.unique(filled):
+        yield [patches[index] for index in np.flatnonzero(filled == batch)]
+
+
+def _shelved(windows: list[Window]) -> tuple[list[Window], tuple[int, int]]:
+    """A place for each window, tallest first in rows, and the shape that holds them all."""
+    total = sum(window.height * window.width for window in windows)
+    width = max(int(np.sqrt(total)), *(window.width for window in windows))
+    places, row, column, bottom = list(windows), 0, 0, 0
+    for index in sorted(range(len(windows)), key=lambda index: -windows[index].height):
+        if column + windows[index].width > width:
+            row, column = bottom + 1, 0
+        places[index] = windows[index]._replace(row=row, column=column)
+        column, bottom = column + windows[index].width + 1, max(bottom, row + places[index].height)
+    return places, (bottom, width)

@@ -1,0 +1,184 @@
+"""Trying candidate models on held-out pixels, near the samples and on new ground."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .calibration import brier_losses, fit_sharpness
+from .folds import Fold, distant_folds, near_folds
+from .kernel import class_metric
+from .monitor import Monitor
+from .pixel_classifier import PixelClassifier, fit_pixels
+from .projection import Projection
+from .recipe import Recipe
+from .samples import Samples
+from .scene import Scene
+from .smoothing import OFF, Links, Smoothing, Strength, guide_for, smooth, smooth_scores
+from .surroundings import Mosaic, area, cover, read_mosaic
+
+NEAR, DISTANT = 0, 1
+# Dozens of models are fitted, so they learn from fewer pixels and landmarks than the final one.
+PIXELS, PIXELS_PER_CLASS, LANDMARKS = 800, 30, 200
+# The ground read around them: the widest of these margins that fits the area.
+MARGINS, AREA = (16, 8, 4), 80_000
+
+
+class Candidate(NamedTuple):
+    """A recipe, its priors (`equal` or `training`), and how features and scores are smoothed."""
+
+    recipe: Recipe
+    priors: str = "equal"
+    features: Strength = OFF
+    scores: Strength = OFF
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Held-out (pixels, classes) log scores, with weights that restore the classes' shares."""
+
+    scores: np.ndarray
+    labels: np.ndarray
+    weights: np.ndarray
+
+    @cached_property
+    def sharpness(self) -> float:
+        return fit_sharpness(self.scores, self.labels, self.weights)
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.average(self.scores.argmax(axis=1) == self.labels, weights=self.weights))
+
+    @cached_property
+    def loss(self) -> float:
+        """An error rate that also counts near misses, so that chance moves it less."""
+        losses = brier_losses(self.scores * self.sharpness, self.labels)
+        return float(np.average(losses, weights=self.weights))
+
+
+class Trials:
+    """Fits and scores candidates on folds of the samples, each fit once.
+
+    `samples` hold preprocessed features, and `preprocessing` makes them from the `scene`.
+    """
+
+    def __init__(
+        self,
+        samples: Samples,
+        preprocessing: Projection,
+        scene: Scene | None,
+        seed: int,
+        monitor: Monitor,
+    ) -> None:
+        self.samples = samples.thinned(max(PIXELS, PIXELS_PER_CLASS * samples.n_classes))
+        self._preprocessing, self._scene = preprocessing, scene
+        self._seed, self._monitor = seed, monitor
+        self._folds: dict[int, list[Fold]] = {}
+        self._smoothed = {OFF: self.samples}
+        self._images: dict[Strength, np.ndarray] = {}
+        self._fits: dict[tuple[Recipe, Strength, int], list[PixelClassifier]] = {}
+        self._temperings: dict[tuple[Recipe, Strength], float] = {}
+        self._outcomes: dict[tuple[Candidate, int], Outcome] = {}
+
+    def folds(self, view: int) -> list[Fold]:
+        if view not in self._folds:
+            self._folds[view] = (near_folds, distant_folds)[view](self.samples, self._seed)
+        return self._folds[view]
+
+    def outcome(self, candidate: Candidate, view: int) -> Outcome:
+        """What the candidate makes of the pixels that each fold of a view holds out."""
+        if (candidate, view) not in self._outcomes:
+            tested = np.concatenate([fold.test for fold in self.folds(view)])
+            labels = self.samples.labels[tested]
+            weights = (self.samples.shares / self.samples.counts)[labels]
+            scores = np.vstack(self._scores(candidate, view))
+            self._outcomes[candidate, view] = Outcome(scores, labels, weights)
+        return self._outcomes[candidate, view]
+
+    def tempering(self, candidate: Candidate) -> float:
+        """The factor that calibrates the candidate's likelihoods, were classes equally common."""
+        key = candidate.recipe, candidate.features
+        if not (candidate.recipe.options.leaves_priors_open and self.folds(NEAR)):
+            return 1.0  # priors that the user set get the plain Bayes rule
+        if key not in self._temperings:
+            outcome = self._likelihoods(*key)
+            weights = 1 / np.bincount(outcome.labels)[outcome.labels]
+            self._temperings[key] = fit_sharpness(outcome.scores, outcome.labels, weights)
+        return self._temperings[key]
+
+    def priors(self, candidate: Candidate) -> np.ndarray:
+        shares = self.samples.shares
+        return shares if candidate.priors == "training" else np.full(len(shares), 1 / len(shares))
+
+    def smoothing(self, candidate: Candidate) -> Smoothing:
+        return Smoothing(self._guide, candidate.features, candidate.scores)
+
+    def _likelihoods(self, recipe: Recipe, features: Strength) -> Outcome:
+        samples, folds = self._samples(features), self.folds(NEAR)
+        fits = self._fitted(recipe, features, NEAR)
+        scores = [fit.scores(samples.spectra[fold.test]) for fit, fold in zip(fits, folds)]
+        labels = np.concatenate([samples.labels[fold.test] for fold in folds])
+        return Outcome(np.vstack(scores), labels, np.ones(len(labels)))
+
+    def _scores(self, candidate: Candidate, view: int) -> list[np.ndarray]:
+        fits = self._fitted(candidate.recipe, candidate.features, view)
+        priors, tempering, found = self.priors(candidate), self.tempering(candidate), []
+        for fit, (_, test) in zip(fits, self.folds(view)):
+            self._monitor.check()
+            fit = fit._replace(decision=fit.decision.with_priors(priors, tempering))
+            if candidate.scores == OFF:
+                found.append(fit.scores(self._samples(candidate.features).spectra[test]))
+            else:
+                scores = fit.scores(self._image(candidate.features), np.float32)
+                scores = smooth_scores(scores, self._links, candidate.scores)
+                found.append(scores[self._places[test]].astype(np.float64))
+        return found
+
+    def _fitted(self, recipe: Recipe, features: Strength, view: int) -> list[PixelClassifier]:
+        if (recipe, features, view) not in self._fits:
+            samples, light = self._samples(features), replace(recipe, n_landmarks=LANDMARKS)
+            self._fits[recipe, features, view] = [
+                fit_pixels(samples.take(fold.train), light, self._monitor)
+                for fold in self.folds(view)
+            ]
+        return self._fits[recipe, features, view]
+
+    def _samples(self, strength: Strength) -> Samples:
+        if strength not in self._smoothed:
+            features = self._image(strength)[self._places].astype(np.float64)
+            self._smoothed[strength] = replace(self.samples, spectra=features)
+        return self._smoothed[strength]
+
+    def _image(self, strength: Strength) -> np.ndarray:
+        """The ground's features, (pixels, d)."""
+        if strength not in self._images:
+            image = smooth(self._ground.block.pixels, self._links, strength)
+            self._images[strength] = image.reshape(-1, image.shape[2])
+        return self._images[strength]
+
+    @cached_property
+    def _ground(self) -> Mosaic:
+        scene, positions = self._scene, self.samples.positions
+        if scene is None or positions is None:
+            raise ValueError("Smoothing can only be tried on samples from a scene.")
+        for margin in MARGINS:
+            if area(patches := cover(positions, margin, scene.shape)) <= AREA:
+                break
+        return read_mosaic(scene, self._preprocessing, positions, patches, self._monitor)
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        """Where each sample lies in the ground's flat image."""
+        return self._ground.pixels[self._ground.members.argsort()]
+
+    @cached_property
+    def _guide(self) -> Projection:
+        metric = class_metric(self.samples.spectra, self.samples.labels)
+        return guide_for(metric, self._ground.block)
+
+    @cached_property
+    def _links(self) -> Links:
+        return Smoothing(self._guide, OFF, OFF).links(self._ground.block)
