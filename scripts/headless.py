@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def find_program(name: str) -> str:
     """A program of the QGIS that this Python belongs to. Debian's real binaries end in .bin."""
-    folders = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    folders = os.pathsep.join([str(Path(sys.base_prefix) / "bin"), os.environ["PATH"]])
     found = shutil.which(name, path=folders)
     if found is None:
         sys.exit(f"{name} is not on PATH.")

@@ -1,0 +1,43 @@
+# scripts/qgis-python finds or installs QGIS. Whatever is installed goes in .env/.
+QGIS := scripts/qgis-python
+CHECK := .env/check/bin
+SOURCE := __init__.py plugin.py core algorithms scripts benchmarks
+
+.PHONY: demo test check format zip docs pictures experiments benchmark
+
+demo:  ## Classify the sample scene, into demo/
+	@$(QGIS) -m hyperpursuit.scripts.demo
+
+test:  ## All tests, or some: make test TESTS=tests/core
+	$(QGIS) --with-tests -m pytest $(TESTS)
+
+check: $(CHECK)/ready  ## Style and types
+	$(CHECK)/ruff check .
+	$(CHECK)/ruff format --check .
+	path=$$(mktemp -d) && ln -s "$$PWD" $$path/hyperpursuit && \
+	    $(CHECK)/mypy $(addprefix $$path/hyperpursuit/,$(SOURCE)); \
+	    status=$$?; rm -r $$path; exit $$status
+
+format: $(CHECK)/ready
+	$(CHECK)/ruff check --fix-only .
+	$(CHECK)/ruff format .
+
+zip:  ## The plugin, in dist/
+	@python3 scripts/package.py
+
+docs:  ## Remake the algorithm reference and the template for translators
+	$(QGIS) -m hyperpursuit.scripts.reference
+
+pictures:  ## Remake the screenshots in docs/; needs xvfb-run
+	$(QGIS) -m hyperpursuit.scripts.pictures
+
+experiments:  ## Reproduce the papers' experiments
+	$(QGIS) --with-tests -m hyperpursuit.benchmarks.experiments
+
+benchmark:  ## Time every algorithm
+	$(QGIS) --with-tests -m hyperpursuit.benchmarks.timings
+
+$(CHECK)/ready: scripts/requirements-check.txt
+	python3 -m venv .env/check
+	$(CHECK)/pip install --quiet --requirement $<
+	touch $@
