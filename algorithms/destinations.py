@@ -17,10 +17,13 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
+from ..core.monitor import Monitor
 from .checks import given_value
 from .files.outputs import Location, Outputs
 from .files.vector_output import Layer, fill_sink, write_layer
 from .locations import raster_target, vector_target
+
+STYLE_NAME = "hyperpursuit"
 
 
 class Destinations:
@@ -29,11 +32,13 @@ class Destinations:
         algorithm: QgsProcessingAlgorithm,
         parameters: dict[str, Any],
         context: QgsProcessingContext,
+        monitor: Monitor,
     ) -> None:
         self.files = Outputs()
         self._algorithm = algorithm
         self._parameters = parameters
         self._context = context
+        self._monitor = monitor
         self._not_files: dict[str, Layer] = {}
         self._renderers: dict[str, QgsFeatureRenderer] = {}
 
@@ -55,7 +60,9 @@ class Destinations:
         if renderer is not None:
             self._renderers[name] = renderer
         if name in self.files.targets:
-            write_layer(layer, self.files.staged(name), self.files.targets[name].layer)
+            write_layer(
+                layer, self.files.staged(name), self.files.targets[name].layer, self._monitor
+            )
         else:
             self._not_files[name] = layer
 
@@ -86,7 +93,7 @@ class Destinations:
         sink, uri = self._algorithm.parameterAsSink(
             self._parameters, name, self._context, layer.fields, layer.geometry_type, layer.crs
         )
-        fill_sink(sink, layer.features, name)
+        fill_sink(sink, layer.features, name, self._monitor)
         if name in self._renderers:
             created = QgsProcessingUtils.mapLayerFromString(uri, self._context)
             created.setRenderer(self._renderers[name].clone())
@@ -115,7 +122,12 @@ def _save_style(uri: str, renderer: QgsFeatureRenderer) -> None:
     layer = QgsVectorLayer(uri, "", "ogr")
     layer.setRenderer(renderer.clone())
     if layer.storageType() in ("GPKG", "SQLite"):
-        layer.saveStyleToDatabase("hyperpursuit", "", True, "")
+        # Saving over a style of the same name would open a dialog, even with no one to answer.
+        n_own, ids, names, *_ = layer.listStylesInDatabase()
+        for style_id, name in zip(ids[:n_own], names):
+            if name == STYLE_NAME:
+                layer.deleteStyleFromDatabase(style_id)
+        layer.saveStyleToDatabase(STYLE_NAME, "", True, "")
     else:
         layer.saveNamedStyle(str(Path(uri).with_suffix(".qml")))
 

@@ -67,7 +67,7 @@ class Job:
         self.feedback = feedback
         self.monitor = FeedbackMonitor(feedback)
         self.results: dict[str, Any] = {}
-        self._destinations = Destinations(algorithm, parameters, context)
+        self._destinations = Destinations(algorithm, parameters, context, self.monitor)
 
     def has(self, name: str) -> bool:
         """Whether the algorithm has this parameter and the user gave it."""
@@ -102,6 +102,11 @@ class Job:
             return None
         return feature_input(self.algorithm, self.parameters, name, self.context)
 
+    def cancellable(self, features: Iterable[QgsFeature]) -> Iterator[QgsFeature]:
+        for feature in features:
+            self.monitor.check()
+            yield feature
+
     def output(self, name: str) -> Path:
         """Where to write a raster or file output until the run has succeeded."""
         return self._destinations.files.staged(name)
@@ -121,7 +126,7 @@ class Job:
         """Write a vector output, if it was asked for. `renderer` is its style."""
         if self.has(name):
             crs = QgsCoordinateReferenceSystem() if crs is None else crs
-            layer = Layer(fields, self._cancellable(features), geometry_type, crs)
+            layer = Layer(fields, list(self.cancellable(features)), geometry_type, crs)
             self._destinations.write(name, layer, renderer)
 
     def write_table(
@@ -168,8 +173,3 @@ class Job:
                 yield name, Location(Path(self.text(name)))
             elif (layer := self._layer(name)) is not None:
                 yield from ((name, location) for location in files_of(layer))
-
-    def _cancellable(self, features: Iterable[QgsFeature]) -> Iterator[QgsFeature]:
-        for feature in features:
-            self.monitor.check()
-            yield feature

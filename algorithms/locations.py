@@ -11,7 +11,8 @@ from qgis.core import QgsDataSourceUri, QgsMapLayer, QgsProviderRegistry
 from ..core.errors import HyperpursuitError
 from .checks import RASTER_EXTENSIONS
 from .files.gdal_calls import gdal_errors, returned
-from .files.outputs import DATABASE_SUFFIXES, Location
+from .files.geopackage import DATABASE_SUFFIXES
+from .files.outputs import Location
 from .files.vector_output import driver_for
 
 
@@ -50,11 +51,21 @@ def files_of(layer: QgsMapLayer) -> Iterator[Location]:
     path = Path(parts["path"])
     yield Location(path.with_suffix(".qml"))
     if layer.providerType() == "gdal":
-        with gdal_errors(f"Cannot read {path}", "Check that the file is whole."):
-            files = returned(gdal.Open(layer.source())).GetFileList() or []
-        yield from (Location(Path(file)) for file in (path, *files))
+        yield from (Location(Path(file)) for file in {path, *_raster_files(layer.source())})
     else:
         yield Location(path, parts.get("layerName") or None)
+        yield Location(path.with_suffix(".dbf"))
+
+
+def _raster_files(source: str) -> set[str]:
+    """GDAL lists a VRT's sources, but not those of a VRT among them."""
+    files, waiting = set(), [source]
+    while waiting:
+        with gdal_errors(f"Cannot read {waiting[-1]}", "Check that the file is whole."):
+            found = set(returned(gdal.Open(waiting.pop())).GetFileList() or []) - files
+        files |= found
+        waiting += [file for file in found - {source} if file.lower().endswith(".vrt")]
+    return files
 
 
 def _is_provider(word: str) -> bool:

@@ -11,12 +11,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from osgeo import gdal, ogr
-
 from ...core.errors import HyperpursuitError
-from .gdal_calls import gdal_errors, returned
+from .geopackage import layer_names, merging
 
-DATABASE_SUFFIXES = (".gpkg", ".sqlite")
 # Left from an earlier output, these would restyle, mask, move or misindex the new one.
 _APPENDED_TO_RASTERS = (".aux.xml", ".ovr", ".msk", ".vat.dbf")
 _BESIDE_LAYERS = {
@@ -37,9 +34,14 @@ class Location:
     @property
     def uri(self) -> str:
         """What QGIS opens. A layer named after its file, and alone in it, needs no name."""
-        if self.layer is None or _layer_names(self.path) == [self.path.stem]:
+        if self.layer is None or layer_names(self.path) == [self.path.stem]:
             return str(self.path)
         return f"{self.path}|layername={self.layer}"
+
+    @property
+    def files(self) -> list[Location]:
+        """Itself and its side files: all that writing it replaces."""
+        return [self] if self.layer else [self, *map(Location, _side_files(self.path))]
 
     def overlaps(self, other: Location) -> bool:
         if self.layer and other.layer and self.layer.lower() != other.layer.lower():
@@ -66,9 +68,10 @@ class Outputs:
     def add(self, name: str, target: Location) -> None:
         """Make room for the output parameter `name`, or refuse it before any work is done."""
         for other_name, other in self.targets.items():
-            if target.overlaps(other):
+            if shared := [mine for mine in target.files if any(map(mine.overlaps, other.files))]:
                 raise HyperpursuitError(
-                    f"{other_name} and {name} are both {target.path}. Give each its own name."
+                    f"{other_name} and {name} would both write {shared[0].path}. "
+                    "Give each a name of its own."
                 )
         path = _canonical(target.path)
         if path not in self._staged:
@@ -78,8 +81,7 @@ class Outputs:
     def protect(self, name: str, source: Location) -> None:
         """Refuse any output that would replace `source`, a file that parameter `name` reads."""
         for output, target in self.targets.items():
-            replaced = [target, *(Location(p) for p in _side_files(target.path) if p.exists())]
-            if any(source.overlaps(location) for location in replaced):
+            if source.path.exists() and any(map(source.overlaps, target.files)):
                 raise HyperpursuitError(
                     f"{output} would overwrite {source.path}, which {name} uses. "
                     "Give the output another name."
@@ -97,7 +99,7 @@ class Outputs:
                 if staged.exists():
                     path = target.path.resolve()
                     merges = target.layer is not None and path.exists() and path.stat().st_size
-                    steps.enter_context((_merging if merges else _replacing)(staged, path))
+                    steps.enter_context((merging if merges else _replacing)(staged, path))
 
 
 def _canonical(path: Path) -> Path:
@@ -139,45 +141,3 @@ def _replacing(staged: Path, target: Path) -> Iterator[None]:
             undo.callback(os.replace, destination, source)
         yield
         undo.pop_all()
-
-
-@contextmanager
-def _merging(staged: Path, target: Path) -> Iterator[None]:
-    """Copy layers into a database in one transaction, which ends with the block.
-
-    The file itself stays, since it has other layers, and QGIS may have it open.
-    """
-    problem = f"Cannot add a layer to {target}"
-    advice = "Check that it is whole and not being edited, and that the disk has room."
-    with ExitStack() as undo:
-        with gdal_errors(problem, advice):
-            source = returned(gdal.OpenEx(str(staged), gdal.OF_VECTOR))
-            database = returned(gdal.OpenEx(str(target), gdal.OF_VECTOR | gdal.OF_UPDATE))
-            database.StartTransaction()
-            undo.callback(database.RollbackTransaction)
-            for index in range(source.GetLayerCount()):
-                _copy_layer(source.GetLayer(index), database)
-        yield
-        with gdal_errors(problem, advice):
-            database.CommitTransaction()
-        undo.pop_all()
-
-
-def _copy_layer(layer: ogr.Layer, database: gdal.Dataset) -> None:
-    """GDAL's own `CopyLayer` cannot run inside a transaction."""
-    options = ["OVERWRITE=YES", f"FID={layer.GetFIDColumn()}"]
-    copy = returned(
-        database.CreateLayer(layer.GetName(), layer.GetSpatialRef(), layer.GetGeomType(), options)
-    )
-    copy.CreateFields(layer.schema)
-    for original in layer:
-        feature = ogr.Feature(copy.GetLayerDefn())
-        feature.SetFrom(original)
-        copy.CreateFeature(feature)
-    copy.SyncToDisk()
-
-
-def _layer_names(path: Path) -> list[str]:
-    database = gdal.OpenEx(str(path), gdal.OF_VECTOR)
-    names = [database.GetLayer(index).GetName() for index in range(database.GetLayerCount())]
-    return [name for name in names if name != "layer_styles"]

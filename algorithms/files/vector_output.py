@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,12 @@ from qgis.core import (
     QgsGeometry,
     QgsVectorFileWriter,
 )
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QVariant
 
 from ...core.errors import HyperpursuitError
+from ...core.monitor import Monitor
+from .gdal_calls import gdal_errors
 
 _FIELD_TYPES = {
     int: QVariant.LongLong,
@@ -28,6 +32,7 @@ _FIELD_TYPES = {
     str: QVariant.String,
     bool: QVariant.Bool,
 }
+_ADVICE = "Check that the disk has room, or try another format."
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -36,7 +41,7 @@ class Layer:
     """What a vector output holds."""
 
     fields: QgsFields
-    features: Iterable[QgsFeature]
+    features: Sequence[QgsFeature]
     geometry_type: int
     crs: QgsCoordinateReferenceSystem
 
@@ -69,30 +74,68 @@ def driver_for(path: Path) -> str:
     return QgsVectorFileWriter.driverForExtension(path.suffix)
 
 
-def write_layer(layer: Layer, path: Path, layer_name: str | None, encoding: str = "UTF-8") -> None:
-    """Write a new file, or a further layer of a database."""
+def write_layer(layer: Layer, path: Path, layer_name: str | None, monitor: Monitor) -> None:
+    """Write a new file or, given `layer_name`, a layer of a database."""
     options = QgsVectorFileWriter.SaveVectorOptions()
     options.driverName = driver_for(path)
-    options.fileEncoding = encoding
+    options.fileEncoding = "UTF-8"
     options.layerName = layer_name or path.stem
-    options.layerOptions = QgsVectorFileWriter.defaultLayerOptions(options.driverName)
+    options.layerOptions = (
+        [f"FID={_key_column(layer)}", *(["LAUNDER=NO"] if options.driverName == "SQLite" else [])]
+        if layer_name
+        else QgsVectorFileWriter.defaultLayerOptions(options.driverName)
+    )
     if path.exists():
         action = QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
         options.actionOnExistingFile = action
-    writer = QgsVectorFileWriter.create(
-        str(path), layer.fields, layer.geometry_type, layer.crs,
-        QgsCoordinateTransformContext(), options, QgsFeatureSink.SinkFlag.RegeneratePrimaryKey,
-    )  # fmt: skip
-    if writer.hasError():
-        raise HyperpursuitError(f"Cannot write {path.name}: {writer.errorMessage()}")
     features = _without_formulas(layer.features) if options.driverName == "CSV" else layer.features
-    fill_sink(writer, features, path.name)
+    with gdal_errors(f"Cannot write {path.name}", _ADVICE):
+        context = QgsCoordinateTransformContext()
+        writer = QgsVectorFileWriter.create(
+            str(path), layer.fields, layer.geometry_type, layer.crs, context, options
+        )
+        try:
+            if writer.hasError():
+                raise _cannot_write(path.name, writer.errorMessage())
+            fill_sink(writer, features, path.name, monitor)
+        finally:
+            sip.delete(writer)
+    for file in path.parent.iterdir():
+        _check_not_cut_short(file)
 
 
-def fill_sink(sink: QgsFeatureSink, features: Iterable[QgsFeature], name: str) -> None:
-    added = all(sink.addFeature(feature, QgsFeatureSink.Flag.FastInsert) for feature in features)
-    if not (added and sink.flushBuffer()):
-        raise HyperpursuitError(f"Cannot write {name}: {sink.lastError()}")
+def fill_sink(
+    sink: QgsFeatureSink, features: Iterable[QgsFeature], name: str, monitor: Monitor
+) -> None:
+    for feature in features:
+        monitor.check()
+        if not sink.addFeature(feature, QgsFeatureSink.Flag.FastInsert):
+            raise _cannot_write(name, sink.lastError())
+    if not sink.flushBuffer():
+        raise _cannot_write(name, sink.lastError())
+
+
+def _check_not_cut_short(file: Path) -> None:
+    """Several drivers ignore failed writes. A file that filled the disk takes no further byte."""
+    with file.open("ab", buffering=0) as stream:
+        size = stream.tell()
+        stream.write(b" ")
+        stream.truncate(size)
+
+
+def _cannot_write(name: str, reason: str) -> HyperpursuitError:
+    return HyperpursuitError(f"Cannot write {name}: {reason[:300].strip(' .')}. {_ADVICE}")
+
+
+def _key_column(layer: Layer) -> str:
+    """A name for the primary key: fid, unless a field of that name could not serve as one."""
+    if (column := layer.fields.lookupField("fid")) >= 0:
+        keys = {key for feature in layer.features if type(key := feature[column]) is int}
+        # QGIS 3.44 fills the key from the first field, wherever fid stands.
+        if column > 0 or len(keys) < len(layer.features) or min(keys, default=0) < 0:
+            names = (f"fid_{number}" for number in count(1))
+            return next(name for name in names if layer.fields.lookupField(name) < 0)
+    return "fid"
 
 
 def _without_formulas(features: Iterable[QgsFeature]) -> Iterator[QgsFeature]:

@@ -11,6 +11,7 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProject,
 )
+from qgis.PyQt import sip
 
 import hyperpursuit
 from hyperpursuit.scripts.headless import Profile
@@ -28,10 +29,11 @@ def plugin(tmp_path_factory):
     application.initQgis()
     loaded = hyperpursuit.classFactory(None)
     loaded.initProcessing()
+    # QGIS is never shut down: that crashes while a failed test's traceback still holds layers.
+    sip.transferto(application, None)
     yield loaded
     QgsProject.instance().clear()
     loaded.unload()
-    application.exitQgis()
 
 
 class Recorder(QgsProcessingFeedback):
