@@ -21,7 +21,7 @@ from .raster_output import RasterWriter
 from .streaming import Stream
 from .styles import style_classes, style_probability
 
-MAP_TYPES = (np.uint8, np.uint16, np.int16, np.int32)
+MAP_TYPES = ("uint8", "uint16", "int16", "int32")
 
 
 class MapPaths(NamedTuple):
@@ -45,11 +45,8 @@ class Coding:
         values = [entry.value for entry in classes]
         unclassified = MapClass(max(*values, 0) + 1, "Unclassified", "#000000")
         highest = unclassified.value + (0 in values)
-        limits = next(
-            limits
-            for limits in map(np.iinfo, MAP_TYPES)
-            if limits.min <= min(values) and highest <= limits.max
-        )
+        ranges = [np.iinfo(np.dtype(name)) for name in MAP_TYPES]
+        limits = next(each for each in ranges if each.min <= min(values) and highest <= each.max)
         return cls(
             tuple(classes), unclassified, limits.max if 0 in values else 0, limits.dtype.type
         )
@@ -57,7 +54,7 @@ class Coding:
     @property
     def lookup(self) -> np.ndarray:
         """Stored values by class index. NODATA and UNCLASSIFIED count from the end."""
-        table = np.array([entry.value for entry in self.classes] + [0, 0], self.dtype)
+        table: np.ndarray = np.array([entry.value for entry in self.classes] + [0, 0], self.dtype)
         table[[NODATA, UNCLASSIFIED]] = self.nodata, self.unclassified.value
         return table
 

@@ -23,7 +23,7 @@ FORMAT_VERSION = 1
 MAX_FILE_BYTES = 2**28
 ADVICE = "Give a MODEL file that Hyperpursuit wrote, or train again."
 # What numpy and the dataclasses raise when the numbers of a model do not fit together.
-MISFITS = (ValueError, TypeError, LookupError, ArithmeticError, MemoryError)
+MISFITS = (ValueError, TypeError, LookupError, ArithmeticError, MemoryError, np.linalg.LinAlgError)
 
 
 @dataclass(frozen=True)

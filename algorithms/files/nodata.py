@@ -48,7 +48,9 @@ class Nodata:
     def valid(self, pixels: np.ndarray, window: Window) -> np.ndarray:
         """Which (rows, columns) have data in every band."""
         missing = self.missing(pixels, window)
-        return np.ones(pixels.shape[:2], bool) if missing is None else ~missing.any(axis=2)
+        if missing is None:
+            return np.ones(pixels.shape[:2], bool)
+        return np.asarray(~missing.any(axis=2))
 
     def missing(self, pixels: np.ndarray, window: Window) -> np.ndarray | None:
         """Which of the (rows, columns, bands) stored values are missing. None if none can be."""

@@ -41,9 +41,9 @@ def from_plain(kind: Any, plain: Any, where: str) -> Any:
 
 
 def _a(kind: type, plain: Any, where: str) -> Any:
-    if type(plain) is not kind or (kind is float and not math.isfinite(plain)):
+    if type(plain) is not kind or (isinstance(plain, float) and not math.isfinite(plain)):
         raise ValueError(f"'{where}' is missing or is not a valid {kind.__name__}")
-    if kind is str:
+    if isinstance(plain, str):
         plain.encode()  # JSON can hold lone surrogates, which GDAL and Qt cannot
     return plain
 

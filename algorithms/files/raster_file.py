@@ -14,14 +14,13 @@ from qgis.core import QgsRasterLayer
 
 from ...core.errors import HyperpursuitError
 from ...core.windows import Window, tiles
+from .envi import EnviCube
 from .gdal_calls import gdal_errors, gdal_settings, returned
 from .grid import Grid
 from .raster_layout import Layout
 from .workers import thread_count
 
-# Uncompressed GeoTIFF and ENVI files then go straight to our arrays, past GDAL's block cache.
-DIRECT_READING = {"GTIFF_DIRECT_IO": "YES", "GDAL_ONE_BIG_READ": "YES"}
-CACHE_BYTES = 2**25
+CACHE_BYTES = 2**24
 DAMAGED = "The file may be cut short or damaged: copy or download it again."
 
 
@@ -42,7 +41,13 @@ class RasterFile:
         self.name: str = Path(self.source).name
         self.max_threads = max_threads
         self._handles = threading.local()
+        # Where it is safe, uncompressed files go straight to our arrays, past GDAL's cache.
+        self._settings = {"GTIFF_DIRECT_IO": "YES", "GDAL_ONE_BIG_READ": "NO"}
         self._require_bands()
+        cube = EnviCube.of(self.dataset)
+        self._lines = cube if cube and cube.has_whole_lines else None
+        if cube and cube.interleave == "BAND":
+            self._settings["GDAL_ONE_BIG_READ"] = "YES"
         self.shape: tuple[int, int] = (self.dataset.RasterYSize, self.dataset.RasterXSize)
         self.n_bands: int = self.dataset.RasterCount
         self.grid = Grid(self.shape, self.dataset.GetGeoTransform(), layer.crs())
@@ -91,11 +96,12 @@ class RasterFile:
 
     def read(self, window: Window, numbers: Sequence[int]) -> np.ndarray:
         """Stored values (rows, columns, bands), laid out in memory as they are in the file."""
-        if not self.layout.by_pixel or [*numbers] == [*self._types]:
+        if not (self.layout.by_pixel or self._lines) or [*numbers] == [*self._types]:
             return self._read(window, numbers, self.dtype(numbers))
         # GDAL picks bands out of interleaved pixels twenty times slower than it reads them all.
         pixels = self._read(window, range(1, self.n_bands + 1), self.dtype(numbers))
-        return np.concatenate([pixels[..., a - 1 : b] for a, b in runs(numbers)], axis=2)
+        chosen = self._empty(window, len(numbers), pixels.dtype)
+        return np.concatenate([pixels[..., a - 1 : b] for a, b in runs(numbers)], 2, out=chosen)
 
     def read_mask(self, window: Window, number: int) -> np.ndarray:
         """Where the mask that goes with a band says that there is data."""
@@ -105,23 +111,28 @@ class RasterFile:
         return values != 0
 
     def _read(self, window: Window, numbers: Sequence[int], dtype: np.dtype) -> np.ndarray:
+        pixels = self._empty(window, len(numbers), dtype)
+        if self._lines:
+            self._lines.read_into(pixels, window)
+            return pixels
         row, column, height, width = window
-        if self.layout.by_pixel:
-            bands = np.empty((height, width, len(numbers)), dtype).transpose(2, 0, 1)
-        else:
-            bands = np.empty((len(numbers), height, width), dtype)
-        dataset = self.dataset
-        with self._failures(), gdal_settings(DIRECT_READING):
+        dataset, bands = self.dataset, pixels.transpose(2, 0, 1)
+        with self._failures(), gdal_settings(self._settings):
             returned(dataset.ReadAsArray(column, row, width, height, bands, band_list=[*numbers]))
             if gdal.GetCacheUsed() > self._cache_limit:  # else it grows to 5% of all memory
                 dataset.FlushCache()
-        return bands.transpose(1, 2, 0)
+        return pixels
+
+    def _empty(self, window: Window, n_bands: int, dtype: np.dtype) -> np.ndarray:
+        if self.layout.by_pixel:
+            return np.empty((window.height, window.width, n_bands), dtype)
+        return np.empty((n_bands, window.height, window.width), dtype).transpose(1, 2, 0)
 
     def _failures(self) -> AbstractContextManager[None]:
         return gdal_errors(f"Cannot read {self.name}", DAMAGED)
 
     def _open(self, source: str, options: Sequence[str] = ()) -> gdal.Dataset:
-        with self._failures(), gdal_settings(DIRECT_READING):
+        with self._failures(), gdal_settings(self._settings):
             flags = gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR
             return returned(gdal.OpenEx(source, flags, open_options=list(options)))
 
@@ -147,7 +158,11 @@ class RasterFile:
     def _inspect(self, dataset: gdal.Dataset, source: str) -> Layout:
         """The layout of a file, or of those behind a VRT, each checked for being whole."""
         layout = Layout.of(dataset)
-        _require_whole_envi(dataset, layout)
+        if (cube := EnviCube.of(dataset)) and cube.missing_bytes:
+            raise HyperpursuitError(
+                f"Cannot read {Path(cube.path).name}: it is {cube.missing_bytes:,} bytes shorter "
+                f"than its header says. {DAMAGED}"
+            )
         if dataset.GetDriver().ShortName != "VRT":
             return layout
         paths = [path for path in dataset.GetFileList() or () if path != source]
@@ -167,18 +182,3 @@ def runs(numbers: Sequence[int]) -> list[tuple[int, int]]:
     """
     parts = np.split(np.asarray(numbers), np.flatnonzero(np.diff(numbers) != 1) + 1)
     return [(int(part[0]), int(part[-1])) for part in parts]
-
-
-def _require_whole_envi(dataset: gdal.Dataset, layout: Layout) -> None:
-    """GDAL reads past the end of an ENVI file without an error."""
-    header = dataset.GetMetadata("ENVI")
-    if dataset.GetDriver().ShortName != "ENVI" or header.get("file_compression", "0") != "0":
-        return
-    path = dataset.GetFileList()[0]
-    pixels = dataset.RasterXSize * dataset.RasterYSize
-    expected = int(header.get("header_offset", 0)) + pixels * layout.pixel_bytes
-    if (size := gdal.VSIStatL(path).size) < expected:
-        raise HyperpursuitError(
-            f"Cannot read {Path(path).name}: it has {size:,} bytes where its header describes "
-            f"{expected:,}. {DAMAGED}"
-        )

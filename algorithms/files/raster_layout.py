@@ -31,12 +31,11 @@ class Layout:
         band = dataset.GetRasterBand(1)
         structure = dataset.GetMetadata("IMAGE_STRUCTURE")
         columns, rows = band.GetBlockSize()
-        return cls(
-            (rows, columns),
-            dataset.RasterCount * gdal.GetDataTypeSize(band.DataType) // 8,
-            by_pixel=structure.get("INTERLEAVE") == "PIXEL" and dataset.RasterCount > 1,
-            compressed=structure.get("COMPRESSION", "NONE") != "NONE",
-        )
+        pixel_bytes = dataset.RasterCount * gdal.GetDataTypeSize(band.DataType) // 8
+        compressed = structure.get("COMPRESSION", "NONE") != "NONE"
+        # Compressed pixels come through GDAL's cache, which holds each band apart.
+        by_pixel = structure.get("INTERLEAVE") == "PIXEL" and not compressed
+        return cls((rows, columns), pixel_bytes, by_pixel, compressed)
 
     def over(self, source: Layout) -> Layout:
         """A VRT's true layout, given that of a file behind it. Its own blocks are made up."""

@@ -64,7 +64,8 @@ class RasterWriter:
     def write(self, window: Window, pixels: np.ndarray | None) -> None:
         """Write (rows, columns) or (rows, columns, bands) values, or nodata for None."""
         for tile in self._tiles_under(window):
-            values, to_come = self._unfinished.pop(tile, None) or self._blank(tile)
+            started = tile in self._unfinished
+            values, to_come = self._unfinished.pop(tile) if started else self._blank(tile)
             part = shared_part(tile, window)
             if pixels is not None:
                 given = np.atleast_3d(pixels)[part.within(window).slices]

@@ -53,7 +53,7 @@ def read_spectra(scene: RasterScene, positions: np.ndarray, monitor: Monitor) ->
         monitor.check()
         corner = positions[members].min(axis=0)
         rows, columns = (positions[members] - corner).T
-        window = Window(*corner.tolist(), int(rows.max()) + 1, int(columns.max()) + 1)
+        window = Window._make(map(int, (*corner, rows.max() + 1, columns.max() + 1)))
         pixels = file.read(window, scene.numbers)
         spectra.stored[members] = pixels[rows, columns]
         if (missing := scene.nodata.missing(pixels, window)) is not None:
