@@ -15,9 +15,9 @@ from .statistics import ClassStatistics
 
 # Added to every variance, as a share of the pooled one, so that a copied band adds nothing.
 RIDGE = 1e-7
-# With no count given: the most features, and the least real gain that earns one more.
+# With no count given: the most features, and the share of the distance that may be forgone.
 MOST_FEATURES = 30
-LEAST_GAIN = 0.025
+FORGONE_SHARE = 0.05
 # The search is exhaustive while it stays within both limits.
 EXHAUSTIVE_STEPS = 2000
 EXHAUSTIVE_VALUES = 2e7
@@ -31,7 +31,7 @@ def select_features(
     """The `count` features that separate the classes best, in ascending order.
 
     The search is exhaustive where that is cheap, else floating (Pudil et al. 1994). A count of
-    0 stops where one more feature adds little. Only covariances of subsets are inverted; a class
+    0 stops where more features add little. Only covariances of subsets are inverted; a class
     with too few pixels even for those is given the pooled covariance.
     """
     size = statistics.means.shape[1]
@@ -117,19 +117,18 @@ def _first_best(totals: np.ndarray) -> int:
 
 
 def _useful_count(index: _AverageDistance, class_size: float) -> int:
-    """How many features a forward search adds before the gain is little more than chance.
+    """The fewest features of a forward search that give nearly all the distance beyond chance.
 
     Each estimated parameter adds about 1 / (4 n) to the distance between two samples of n
-    pixels from one class. The best of many candidates adds more, with their logarithm.
+    pixels from one class. The best of many candidates adds more, with their logarithm. The
+    whole path is searched, since correlated bands often gain little until several are in.
     """
-    value, subset = index.best_addition([])
-    while len(subset) < min(index.size, MOST_FEATURES):
-        grown_value, grown = index.best_addition(subset)
-        chance = (len(grown) + 1) / (4 * class_size) * (1 + np.log(index.size) / 2)
-        if grown_value - value <= chance + LEAST_GAIN * value:
-            break
-        value, subset = grown_value, grown
-    return len(subset)
+    sizes = np.arange(1, min(index.size, MOST_FEATURES) + 1)
+    values, subset = np.empty(len(sizes)), list[int]()
+    for size in sizes:
+        values[size - 1], subset = index.best_addition(subset)
+    real = values - np.cumsum(sizes + 1) / (4 * class_size) * (1 + np.log(index.size) / 4)
+    return int(sizes[np.argmax(real >= real.max() - FORGONE_SHARE * abs(real.max()))])
 
 
 def _exhaustive(index: _AverageDistance, count: int) -> list[int]:

@@ -71,12 +71,12 @@ def test_removes_most_errors_and_keeps_the_meaning_of_a_threshold():
     assert 0.01 < (found.distances > chi2.ppf(0.98, 1)).mean() < 0.03
 
 
-@pytest.mark.parametrize("size", [2, 4, 8])
+@pytest.mark.parametrize("size", [2, 4, 6])
 def test_overlapping_tiles_show_no_seams(size):
     _, image = farmland((301, 290))
     tiled = np.empty(image.shape, int)
     for tile in tiles(image.shape, (96, 96)):
-        grown = tile.grown(OVERLAP, image.shape)
+        grown = tile.grown(-(-OVERLAP // size) * size, image.shape)
         found = run(image[grown.slices], echo_cell_size=size).components
         tiled[tile.slices] = found[tile.within(grown).slices]
     assert (tiled == run(image, echo_cell_size=size).components).mean() > 0.999

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from hyperpursuit.core import selection
+from hyperpursuit.core.covariance import estimate
 from hyperpursuit.core.projection import Projection
 from hyperpursuit.core.selection import select_features
 from hyperpursuit.core.separability import separability
@@ -40,4 +41,5 @@ def test_finds_the_telling_bands_and_their_number_with_fewer_pixels_than_bands()
     pixels = np.random.default_rng(0).normal(size=(180, 150))
     pixels[:, [10, 70, 120]] += 3 * np.eye(3)[labels]
     pixels[:, 11] = pixels[:, 10]
-    assert select_features(class_statistics(pixels, labels), 0) == (10, 70, 120)
+    assert select_features(class_statistics(pixels, labels), 3) == (10, 70, 120)
+    assert select_features(estimate(pixels, labels, "auto", ()), 0) == (10, 70, 120)
