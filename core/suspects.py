@@ -20,11 +20,14 @@ from .statistics import class_statistics
 N_AVERAGES = 22
 # In successive rounds, the pixels that the common covariance counts as in each class's own.
 SHRINKAGE = (np.inf, 200, 200)
-# Student's t has heavy tails, so that an unusual feature is not thereby a wrong one.
-DEGREES_OF_FREEDOM = 10
-# Evidence that keeps a feature out of the next round's training, and that makes it a suspect.
-# Of correctly labelled plots of similar crops, about 9 in 10 stay below 3.
+# Student's t has heavy tails, so that an unusual feature is not thereby a wrong one. Its degrees
+# of freedom and dimensions add up to this, so that the limits below suit any number of bands.
+FREEDOM_AND_DIMENSIONS = 32
+# Log likelihood ratios, per pixel, of another class to a feature's own: that keep it out of the
+# next round's training, and that make it a suspect.
 DOUBTFUL, GROSS = 6, 8
+# A class is unlike another if its median feature prefers it to the other by this much.
+UNLIKE = 12
 
 
 class Verdicts(NamedTuple):
@@ -32,7 +35,8 @@ class Verdicts(NamedTuple):
 
     agreement : the share of its pixels given its own class.
     looks_like : the class given to most of its pixels.
-    evidence : the log likelihood ratio, per pixel, of the likeliest class to its own.
+    evidence : the log likelihood ratio, per pixel, to its own class from the likeliest of
+        those that are unlike it; 0 if none is likelier.
 
     They are NaN, -1 and NaN where the class has no other feature to learn from.
     """
@@ -65,9 +69,10 @@ def check_features(samples: Samples, seed: int = 0, monitor: Monitor = SILENT) -
             values, samples, folds, trusted[owners], shrinkage, monitor
         )
         likelihoods = _means(scores, owners[tested], len(ids))
-        evidence = likelihoods.max(axis=1) - likelihoods[np.arange(len(ids)), labels]
-        trusted = ~(evidence > DOUBTFUL)
+        ratios = likelihoods - likelihoods[np.arange(len(ids)), labels, None]
+        trusted = ~(ratios.max(axis=1) > DOUBTFUL)
 
+    evidence = (ratios * _unlike(ratios, labels)[labels]).max(axis=1) + 0.0  # never -0
     winners = scores.argmax(axis=1)[:, None] == np.arange(samples.n_classes)
     votes = _means(winners, owners[tested], len(ids))
     looks_like = np.where(np.isnan(evidence), -1, votes.argmax(axis=1))
@@ -92,6 +97,15 @@ def _typical_half(means: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return typical
 
 
+def _unlike(ratios: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """(classes, classes): whether features of the column's class seldom resemble the row's."""
+    unlike = np.ones((ratios.shape[1],) * 2, bool)
+    judged = ~np.isnan(ratios[:, 0])
+    for label in np.unique(labels[judged]):
+        unlike[:, label] = np.median(ratios[judged & (labels == label)], axis=0) < -UNLIKE
+    return unlike
+
+
 def _held_out_scores(
     values: np.ndarray,
     samples: Samples,
@@ -110,7 +124,8 @@ def _held_out_scores(
         train = train[trusted[train] | ~np.isin(labels, labels[trusted[train]])]
         found = shrunk(class_statistics(values[train], samples.labels[train]), shrinkage)
         densities = Gaussians(found.means, found.covariances, np.ones(samples.n_classes))
-        tails = np.log1p(densities.distances(values[test]) / DEGREES_OF_FREEDOM)
-        scores.append(densities.log_weights - (DEGREES_OF_FREEDOM + values.shape[1]) / 2 * tails)
+        freedom = FREEDOM_AND_DIMENSIONS - values.shape[1]
+        tails = np.log1p(densities.distances(values[test]) / freedom)
+        scores.append(densities.log_weights - FREEDOM_AND_DIMENSIONS / 2 * tails)
         tested.append(test)
     return np.vstack(scores), np.concatenate(tested)

@@ -16,18 +16,21 @@ from .page import listed, percent
 
 # Mutual confusion of a pair. Two identical classes score 0.5.
 OFTEN_CONFUSED, INSEPARABLE = 0.15, 0.35
-MOST_PAIRS = 4
+MOST_PAIRS, MOST_NAMES = 4, 10
 FEW_PIXELS = 10
 MOSTLY_MISSED = 0.5
 LARGE_DROP = 0.1
 MUCH_UNCLASSIFIED = 0.1
+
+# A finding and its remedy.
+Advice = tuple[str, str]
 
 
 def advice(run: FinishedRun) -> list[Markup]:
     """A finding in bold and a remedy for each weakness. Empty if there is none."""
     samples, assessments = run.training.samples, ranked(run)
     names = [one.name for one in run.training.classes]
-    found: list[tuple[str, str]] = []
+    found: list[Advice] = []
     if assessments:
         confusion, place = assessments[0].confusion, KINDS[assessments[0].kind].place
         found += _confused_pairs(confusion, names, place)
@@ -39,25 +42,28 @@ def advice(run: FinishedRun) -> list[Markup]:
     return [joined([tag("b", finding), " ", remedy]) for finding, remedy in found]
 
 
-def _confused_pairs(
-    confusion: Confusion, names: Sequence[str], place: str
-) -> Iterator[tuple[str, str]]:
+def _confused_pairs(confusion: Confusion, names: Sequence[str], place: str) -> Iterator[Advice]:
     first, second = np.triu_indices(len(names), 1)
     shares = np.nan_to_num(mutual_confusion(confusion)[first, second])
-    for rank, pair in enumerate(np.argsort(-shares, kind="stable")[:MOST_PAIRS]):
-        if shares[pair] < OFTEN_CONFUSED:
-            return
-        verdict = "cannot be told apart" if shares[pair] >= INSEPARABLE else "are often confused"
-        remedy = f"On average {percent(shares[pair], 0)} of each is taken for the other {place}."
-        if rank == 0:
-            remedy += (
-                " Check the labels of such a pair (Check training samples finds gross errors), "
-                "add samples of both, or merge them into one class."
-            )
-        yield f"{_named(names, [first[pair], second[pair]])} {verdict}.", remedy
+    worst, *others = np.argsort(-shares, kind="stable")
+    if shares[worst] < OFTEN_CONFUSED:
+        return
+    verdict = "cannot be told apart" if shares[worst] >= INSEPARABLE else "are often confused"
+    yield (
+        f"{_quoted(names, [first[worst], second[worst]])} {verdict}.",
+        f"On average {percent(shares[worst], 0)} of each is taken for the other {place}. Look "
+        "for wrong labels with Check training samples, add samples of both, or merge the two.",
+    )
+    also = [
+        f"“{names[first[pair]]}” with “{names[second[pair]]}” ({percent(shares[pair], 0)})"
+        for pair in others
+        if shares[pair] >= OFTEN_CONFUSED
+    ]
+    if also:
+        yield "Also often confused:", f"{listed(also, MOST_PAIRS)}."
 
 
-def _drop_with_distance(confusions: dict[str, Confusion]) -> Iterator[tuple[str, str]]:
+def _drop_with_distance(confusions: dict[str, Confusion]) -> Iterator[Advice]:
     if {"near", "distant"} <= confusions.keys():
         drop = confusions["near"].overall_accuracy - confusions["distant"].overall_accuracy
         if drop > LARGE_DROP:
@@ -68,49 +74,32 @@ def _drop_with_distance(confusions: dict[str, Confusion]) -> Iterator[tuple[str,
             )
 
 
-def _weak_classes(
-    confusion: Confusion, names: Sequence[str], place: str
-) -> Iterator[tuple[str, str]]:
+def _weak_classes(confusion: Confusion, names: Sequence[str], place: str) -> Iterator[Advice]:
     found = confusion.producers_accuracy[: len(names)]
-    missed = [label for label in np.argsort(found, kind="stable") if found[label] < MOSTLY_MISSED]
-    if missed:
-        yield (
-            f"{_named(names, missed, 'is', 'are')} mostly missed.",
-            f"Less than half is found {place}. Add samples that show the class's whole variety.",
-        )
-    if len(untested := np.flatnonzero(np.isnan(found))):
-        yield (
-            f"{_named(names, untested, 'was', 'were')} not tested.",
-            "No pixel was held out, so the accuracy says nothing here. Add samples.",
-        )
+    remedy = f"Less than half is found {place}. Add samples that show a class's whole variety."
+    yield from _about(names, np.flatnonzero(found < MOSTLY_MISSED), "is", "mostly missed", remedy)
+    remedy = "With no test pixels, the accuracy says nothing about such a class. Add samples."
+    yield from _about(names, np.flatnonzero(np.isnan(found)), "is", "untested", remedy)
 
 
-def _thin_classes(samples: Samples, names: Sequence[str]) -> Iterator[tuple[str, str]]:
-    n_features = per_class(samples.feature_ids, samples.labels)
-    alone = per_class(samples.group_ids, samples.labels) == 1
-    for chosen, what in (
-        (alone & (n_features == 1), "one polygon, line or point"),
-        (alone & (n_features > 1), "one group of samples"),
-    ):
-        if chosen.any():
-            yield (
-                f"{_named(names, np.flatnonzero(chosen), 'has', 'each have')} only {what}.",
-                "Cross-validation can only test one half of it against the other, which "
-                "flatters. Add samples somewhere else.",
-            )
-    if len(few := np.flatnonzero(samples.counts < FEW_PIXELS)):
-        yield (
-            f"{_named(names, few, 'has', 'each have')} fewer than {FEW_PIXELS} pixels.",
-            "That is too few to learn how a class varies. Aim for 30 or more.",
-        )
+def _thin_classes(samples: Samples, names: Sequence[str]) -> Iterator[Advice]:
+    single = per_class(samples.feature_ids, samples.labels) == 1
+    grouped = ~single & (per_class(samples.group_ids, samples.labels) == 1)
+    remedy = (
+        "Cross-validation can at best test one half against the other, which flatters. Add "
+        "samples somewhere else."
+    )
+    for chosen, what in ((single, "one polygon, line or point"), (grouped, "one group of samples")):
+        yield from _about(names, np.flatnonzero(chosen), "has", f"only {what}", remedy)
+    few = np.flatnonzero(samples.counts < FEW_PIXELS)
+    remedy = "That is too few to learn how a class varies. Aim for 30 or more."
+    yield from _about(names, few, "has", f"fewer than {FEW_PIXELS} pixels", remedy)
 
 
-def _map_faults(summary: MapSummary, names: Sequence[str]) -> Iterator[tuple[str, str]]:
-    if len(absent := np.flatnonzero(summary.pixels[:-1] == 0)):
-        yield (
-            f"{_named(names, absent, 'is', 'are')} nowhere in the map.",
-            "Other classes won every pixel, or the samples lie outside the mapped area.",
-        )
+def _map_faults(summary: MapSummary, names: Sequence[str]) -> Iterator[Advice]:
+    absent = np.flatnonzero(summary.pixels[:-1] == 0)
+    cause = "Other classes won every pixel, or the samples lie outside the mapped area."
+    yield from _about(names, absent, "is", "nowhere in the map", cause)
     if (share := summary.pixels[-1] / max(summary.pixels.sum(), 1)) > MUCH_UNCLASSIFIED:
         yield (
             f"{percent(share, 0)} of the map is unclassified.",
@@ -118,9 +107,16 @@ def _map_faults(summary: MapSummary, names: Sequence[str]) -> Iterator[tuple[str
         )
 
 
-def _named(
-    names: Sequence[str], labels: Sequence[int] | np.ndarray, singular: str = "", plural: str = ""
-) -> str:
-    """Some classes as the subject of a sentence, with the verb that agrees with them."""
-    subject = listed([f"“{names[label]}”" for label in labels])
-    return f"{subject} {singular if len(labels) == 1 else plural}".rstrip()
+def _about(
+    names: Sequence[str], labels: np.ndarray, verb: str, finding: str, remedy: str
+) -> Iterator[Advice]:
+    """Advice on some classes, if there are any. `verb` is "is" or "has"."""
+    if len(labels) == 1:
+        yield f"{_quoted(names, labels)} {verb} {finding}.", remedy
+    elif len(labels):
+        plural = {"is": "are", "has": "have"}[verb]
+        yield f"{len(labels)} classes {plural} {finding}:", f"{_quoted(names, labels)}. {remedy}"
+
+
+def _quoted(names: Sequence[str], labels: Sequence[int] | np.ndarray) -> str:
+    return listed([f"“{names[label]}”" for label in labels], MOST_NAMES)

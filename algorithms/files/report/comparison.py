@@ -75,7 +75,8 @@ def comparison_report(
         code(command),
     )
     results = (_curves_section(kind, scores) for kind, scores in curves.items())
-    return page("Comparison of methods", describe_training(training), summary, *results, method)
+    title = f"Comparison of methods on {training.scene.name}"
+    return page(title, describe_training(training, "Compare methods"), summary, *results, method)
 
 
 def _settings(score: Score) -> str:

@@ -10,7 +10,7 @@ from .markup import Markup, joined, tag
 
 STYLE = Markup("""
 body { font: 15px/1.5 system-ui, "Segoe UI", Helvetica, Arial, sans-serif; color: #1d2329;
-  background: #fff; max-width: 800px; margin: 32px auto; padding: 0 16px;
+  background: #fff; max-width: 800px; margin: 32px auto; padding: 0 16px; counter-reset: figure;
   overflow-wrap: break-word; -webkit-print-color-adjust: exact; print-color-adjust: exact }
 h1 { font-size: 1.75em; line-height: 1.2; margin: 0 0 4px }
 h2 { font-size: 1.25em; margin: 1.8em 0 .6em; border-bottom: 1px solid #c9d0d6 }
@@ -24,7 +24,8 @@ li { margin: .3em 0 }
 .headline div:first-child { background: #e1edf7 }
 .headline b { display: block; font-size: 1.9em; line-height: 1.2 }
 .headline span { display: block }
-figure { margin: 16px 0; break-inside: avoid }
+figure { margin: 16px 0; break-inside: avoid; counter-increment: figure }
+figcaption::before { content: "Figure " counter(figure) ". "; font-weight: bold }
 svg { display: block; max-width: 100%; height: auto; margin-bottom: 4px }
 .table { overflow-x: auto; margin: 12px 0 }
 table { border-collapse: collapse; width: 100%; font-size: .9em }
@@ -32,6 +33,7 @@ th, td { padding: 3px 8px; text-align: left; border-bottom: 1px solid #e4e8eb }
 th { vertical-align: bottom; border-bottom-color: #56616b; line-height: 1.25 }
 td { overflow-wrap: anywhere; min-width: 5em }
 th.number, td.number { text-align: right; min-width: 0 }
+th.number { width: 5em }
 td.number { white-space: nowrap }
 tr, pre, .headline { break-inside: avoid }
 .swatch { display: inline-block; width: .8em; height: .8em; margin-right: .45em;

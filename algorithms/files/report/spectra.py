@@ -8,6 +8,7 @@ import numpy as np
 
 from ....core.model import Model
 from ..bands import Band, band_list, wavelengths_of
+from ..label_notes import counted
 from ..results import FinishedRun
 from .charts import Series, line_chart
 from .markup import Markup, joined, tag
@@ -17,11 +18,6 @@ from .svg import FAINT, PALETTE
 # With more bands than this a spectrum is a curve, which breaks where bands are missing.
 FEW_BANDS = 30
 GAP = 2.5  # times the usual step
-MAKING_OF_GROUPS = {
-    "ppp": "Projection pursuit gave each group of adjacent bands weights that make one feature",
-    "average": "Each group of adjacent bands was averaged into one feature",
-    "nth": "One band was kept from each group of adjacent bands",
-}
 
 
 class Spectrum:
@@ -84,21 +80,26 @@ def selected_section(run: FinishedRun) -> Markup | None:
 
 
 def _groups(model: Model, bands: Sequence[Band], axis: Spectrum) -> Markup | None:
-    if not (edges := model.group_edges) or model.options.preprocess not in MAKING_OF_GROUPS:
+    if not (edges := model.group_edges):
         return None
     groups = [slice(start, stop) for start, stop in zip(edges, edges[1:])]
+    ranges = "; ".join(band_list(band.number for band in bands[group]) for group in groups)
+    weights = _weights(model, groups, axis) if model.options.preprocess == "ppp" else None
+    return joined([weights, note(f"Bands of the {counted(len(groups), 'group')}: {ranges}.")])
+
+
+def _weights(model: Model, groups: Sequence[slice], axis: Spectrum) -> Markup:
     series = []
     for place, group in enumerate(groups):
-        weights = np.full(len(bands), np.nan)
+        weights = np.full(model.n_bands, np.nan)
         weights[group] = model.preprocessing.matrix[group, place]
         # A feature's sign and size mean nothing to the later steps.
         weights /= np.nanmax(np.abs(weights)) * (1 if np.nansum(weights) >= 0 else -1)
         series.append(axis.series("", weights, PALETTE[place % 2]))
     limits = (min(np.nanmin([one.y for one in series]), 0) - 0.1, 1.1)
-    chart = line_chart(series, axis.title, "Weight", limits, not axis.is_curve, height=220)
-    caption = (
-        f"{MAKING_OF_GROUPS[model.options.preprocess]}. Colours alternate from group to group, "
-        "and each group's largest weight is drawn as 1. A flat line is a plain average."
+    return figure(
+        line_chart(series, axis.title, "Weight", limits, not axis.is_curve, height=240),
+        "The weights by which projection pursuit makes one feature of each group of adjacent "
+        "bands. Colours alternate from group to group, and each group's largest weight is drawn "
+        "as 1. A flat line is a plain average.",
     )
-    ranges = "; ".join(band_list(band.number for band in bands[group]) for group in groups)
-    return joined([figure(chart, caption), note(f"Bands of the {len(groups)} groups: {ranges}.")])

@@ -22,7 +22,7 @@ from .map_figure import areas_figure, map_figure
 from .markup import Markup, joined, tag
 from .page import bullets, page, paragraph, percent, section
 from .settings import method_in_words, settings_section
-from .spectra import selected_section, spectra_section
+from .spectra import selected_bands, selected_section, spectra_section
 
 FEW_PAIRS, MANY_PAIRS = 10, 300
 
@@ -30,8 +30,8 @@ FEW_PAIRS, MANY_PAIRS = 10, 300
 def training_report(run: FinishedRun, title: str, command: str) -> str:
     """The whole report of a classifier, with its map if there is one."""
     return page(
-        title,
-        describe_training(run.training),
+        f"{'Model' if run.map is None else 'Classification'} of {run.training.scene.name}",
+        describe_training(run.training, title),
         accuracy_headline(run),
         _summary(run, method_in_words(run, classifies=True), _accuracy_in_words(run)),
         _map_section(run),
@@ -48,6 +48,7 @@ def extraction_report(
     run: FinishedRun, title: str, command: str, most_pairs: int = FEW_PAIRS
 ) -> str:
     """The report of a run whose product is features or bands, not a map."""
+    name = run.training.scene.name
     tests = [
         paragraph(
             f"As a test, a classifier on these features was right for "
@@ -56,8 +57,8 @@ def extraction_report(
         for one in ranked(run)
     ]
     return page(
-        title,
-        describe_training(run.training),
+        f"{'Bands' if selected_bands(run.model) else 'Features'} and classes of {name}",
+        describe_training(run.training, title),
         _summary(
             run,
             method_in_words(run, classifies=False),
@@ -77,11 +78,11 @@ def pairs_of(run: FinishedRun) -> Pairs:
     return class_pairs(run.model, run.training.samples, held_out)
 
 
-def describe_training(training: Training) -> str:
+def describe_training(training: Training, algorithm: str) -> str:
     samples, (rows, columns) = training.samples, training.scene.shape
     return (
-        f"{training.scene.name}, {columns:,} \u00d7 {rows:,} pixels. {samples.n_classes} classes, "
-        f"learnt from {len(samples):,} pixels in "
+        f"Hyperpursuit, {algorithm}. {columns:,} \u00d7 {rows:,} pixels; {samples.n_classes} "
+        f"classes, learnt from {len(samples):,} pixels in "
         f"{counted(len(np.unique(samples.feature_ids)), 'sample')}."
     )
 
@@ -93,13 +94,8 @@ def input_notes(notes: tuple[str, ...]) -> Markup | None:
 def _summary(run: FinishedRun, method: str, accuracy: Markup) -> Markup:
     steps = advice(run)
     if run.map is not None:
-        steps.append(
-            joined([
-                tag("b", "For an accuracy and areas to publish, "),
-                "draw stratified random points from the map (", tag("code", "sample"),
-                "), label them, and assess the map with them (", tag("code", "assess"), ").",
-            ])
-        )  # fmt: skip
+        remedy = " label the points from Draw reference points, and assess the map with them."
+        steps.append(joined([tag("b", "For an accuracy and areas with error bars,"), remedy]))
     return section(
         "Summary",
         paragraph(method),
