@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..core.model import Model
+from ..core.saved import SavedModel
 from . import declare
 from .files.classes import MapClass
 from .files.map_output import Coding, MapPaths, write_map
 from .files.map_tally import MapTally
 from .files.mask import read_mask
 from .files.matching import matching_scene, require_same_scale
-from .files.model_file import SavedModel, read_model
+from .files.model_file import read_model
 from .files.raster import RasterScene
 from .files.raster_file import RasterFile
 from .files.results import MapSummary

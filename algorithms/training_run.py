@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from ..core.folds import distant_folds, near_folds
 from ..core.model import Model
 from ..core.options import Options
+from ..core.saved import model_text
 from ..core.training import fit
 from ..core.validation import cross_validate, predict_samples
 from .files import labels
 from .files.matching import saved_model
-from .files.model_file import model_text
 from .files.results import Assessment, FinishedRun
 from .files.training import Training, Validation, read_training_samples, read_validation_samples
 from .job import Job

@@ -4,28 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 from osgeo import gdal
 
+from ...core.descriptions import MAX_BANDS, Band
 from ...core.errors import HyperpursuitError
 from .raster_file import RasterFile, runs
 
-MAX_BANDS = 2000
 NUMBER = r"[-+]?\d+\.?\d*(?:[eE][-+]?\d+)?"
 NANOMETRES_IN = {"nano": 1.0, "nm": 1.0, "micro": 1e3, "um": 1e3, "µm": 1e3, "μm": 1e3}
 # ENVI headers may keep band numbers or frequencies in their list of wavelengths.
 NOT_LENGTHS = ("index", "wavenumber", "ghz", "mhz")
-
-
-@dataclass(frozen=True)
-class Band:
-    """A band's number in its file, from 1, its name, and its wavelength in nanometres."""
-
-    number: int
-    name: str
-    wavelength: float | None
 
 
 def describe_bands(file: RasterFile) -> tuple[Band, ...]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import colorsys
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 
-MAX_CLASSES = 256
+from ...core.descriptions import MAX_CLASSES as MAX_CLASSES
+from ...core.descriptions import MapClass
 
 # Far apart in hue or lightness. No black or white: they stand for unclassified and nodata.
 FIRST_COLOURS = (
@@ -29,15 +30,6 @@ USUAL_COLOURS = {
     "#8d8d8d": "road|pavement|rock",
 }
 GOLDEN_RATIO = (1 + 5**0.5) / 2
-
-
-@dataclass(frozen=True)
-class MapClass:
-    """A class's pixel value in the map, its name, and its colour as "#rrggbb"."""
-
-    value: int
-    name: str
-    colour: str
 
 
 def with_colours(classes: Sequence[MapClass]) -> list[MapClass]:

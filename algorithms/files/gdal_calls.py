@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from types import ModuleType
 from typing import TypeVar
 
-from osgeo import gdal
+from osgeo import gdal, ogr
 
 from ...core.errors import HyperpursuitError
 
@@ -28,7 +29,7 @@ def gdal_errors(problem: str, advice: str) -> Iterator[None]:
 
     gdal.PushErrorHandler(record)
     try:
-        with getattr(gdal, "ExceptionMgr", nullcontext)():
+        with _exceptions_on(gdal), _exceptions_on(ogr):
             yield
     except RuntimeError as error:
         failures.append(str(error))
@@ -37,6 +38,10 @@ def gdal_errors(problem: str, advice: str) -> Iterator[None]:
     if failures:
         reason = failures[0].partition("\n")[0].strip(" .")
         raise HyperpursuitError(f"{problem}{': ' if reason else ''}{reason}. {advice}")
+
+
+def _exceptions_on(module: ModuleType) -> AbstractContextManager[object]:
+    return getattr(module, "ExceptionMgr", nullcontext)()
 
 
 def returned(result: Result | None) -> Result:

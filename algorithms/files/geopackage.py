@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from osgeo import gdal, ogr
@@ -27,7 +27,7 @@ def merging(staged: Path, target: Path) -> Iterator[None]:
     problem = f"Cannot add a layer to {target}"
     advice = "Check that it is whole and not being edited, and that the disk has room."
     with ExitStack() as undo:
-        with gdal_errors(problem, advice), getattr(ogr, "ExceptionMgr", nullcontext)():
+        with gdal_errors(problem, advice):
             source = returned(gdal.OpenEx(str(staged), gdal.OF_VECTOR))
             database = returned(gdal.OpenEx(str(target), gdal.OF_VECTOR | gdal.OF_UPDATE))
             database.StartTransaction()

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ...core.descriptions import Band
 from ...core.model import Model
 from ...core.scene import Block
 from ...core.windows import Window
-from .bands import Band
 from .raster import RasterScene
 from .raster_output import RasterWriter
 from .streaming import Stream

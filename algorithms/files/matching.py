@@ -7,12 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 import scipy
 
+from ...core.descriptions import Band
 from ...core.errors import HyperpursuitError
 from ...core.model import Model
 from ...core.monitor import Monitor
-from .bands import Band, alpha_bands, bad_bands, describe_bands, name_bands, wavelengths_of
+from ...core.saved import SavedModel
+from .bands import alpha_bands, bad_bands, describe_bands, name_bands, wavelengths_of
 from .gaps import Gaps
-from .model_file import SavedModel
 from .raster import RasterScene
 from .raster_file import RasterFile
 from .streaming import Stream

@@ -6,12 +6,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...core.descriptions import Band
 from ...core.scene import Block
 from ...core.windows import Window
-from .bands import Band, scaling
+from .bands import scaling
 from .gaps import Gaps
 from .nodata import Nodata, zero_fill
 from .raster_file import RasterFile
+from .raster_layout import shared_part
+
+REMEMBERED_BYTES = 2**26
+ENTRY_BYTES = 2**18  # charged for each window, to keep the list short enough to search
 
 
 class RasterScene:
@@ -23,9 +28,26 @@ class RasterScene:
         self.numbers = [band.number for band in bands]
         self.scale, self.offset = scaling(file, self.numbers)
         self.nodata = Nodata(file, self.numbers)
+        self._remembered: list[tuple[Window, Block]] = []
+        self._room = REMEMBERED_BYTES
 
     def read(self, window: Window) -> Block:
-        return self.read_with_gaps(window)[0]
+        """Training asks for the same few places in every fold, so decoded ones are kept."""
+        for known, block in self._remembered:
+            if shared_part(known, window) == window:
+                part = window.within(known).slices
+                return Block(block.pixels[part], block.valid[part])
+        block = self.read_with_gaps(window)[0]
+        size = block.pixels.nbytes + ENTRY_BYTES
+        if self.file.layout.compressed and size <= self._room:
+            self._remembered.append((window, block))
+            self._room -= size
+        return block
+
+    def release(self) -> None:
+        """Free what earlier reads have left in memory."""
+        self._remembered, self._room = [], REMEMBERED_BYTES
+        self.file.release()
 
     def read_with_gaps(
         self, window: Window, inside: np.ndarray | np.bool_ = np.True_

@@ -20,7 +20,7 @@ from .grid import Grid
 from .raster_layout import Layout
 from .workers import thread_count
 
-CACHE_BYTES = 2**24
+CACHE_BYTES = 2**25  # for each thread
 DAMAGED = "The file may be cut short or damaged: copy or download it again."
 
 
@@ -53,9 +53,6 @@ class RasterFile:
         self.grid = Grid(self.shape, self.dataset.GetGeoTransform(), layer.crs())
         self.layout = self._inspect(self.dataset, self.source)
         self.window_size = self.layout.window_size(self.shape)
-        self._cache_limit = gdal.GetCacheUsed() + CACHE_BYTES
-        if self.window_size[0] < min(self.layout.block[0], self.shape[0]):
-            self._cache_limit += 2 * self.layout.block_bytes  # a block serves several windows
         provider = layer.dataProvider()
         numbers = range(1, self.n_bands + 1)
         self._types = {n: self._band_type(n) for n in numbers}
@@ -78,6 +75,7 @@ class RasterFile:
         """This thread's handle."""
         if not hasattr(self._handles, "dataset"):
             self._handles.dataset = self._open(self.source, self._open_options)
+            self._handles.blocks = set()
         return self._handles.dataset
 
     def threads(self, working_bytes: int = 0) -> int:
@@ -110,6 +108,11 @@ class RasterFile:
             values = mask.ReadAsArray(window.column, window.row, window.width, window.height)
         return values != 0
 
+    def release(self) -> None:
+        """Free the blocks that GDAL has decoded for this thread."""
+        self.dataset.FlushCache()
+        self._handles.blocks = set()
+
     def _read(self, window: Window, numbers: Sequence[int], dtype: np.dtype) -> np.ndarray:
         pixels = self._empty(window, len(numbers), dtype)
         if self._lines:
@@ -118,10 +121,16 @@ class RasterFile:
         row, column, height, width = window
         dataset, bands = self.dataset, pixels.transpose(2, 0, 1)
         with self._failures(), gdal_settings(self._settings):
+            self._make_room(window)
             returned(dataset.ReadAsArray(column, row, width, height, bands, band_list=[*numbers]))
-            if gdal.GetCacheUsed() > self._cache_limit:  # else it grows to 5% of all memory
-                dataset.FlushCache()
         return pixels
+
+    def _make_room(self, window: Window) -> None:
+        """Keep few blocks in GDAL's cache, which would otherwise grow to 5% of all memory."""
+        needed, held = self.layout.blocks_under(window), self._handles.blocks
+        if needed - held and len(needed | held) * self.layout.block_bytes > CACHE_BYTES:
+            self.release()
+        self._handles.blocks |= needed
 
     def _empty(self, window: Window, n_bands: int, dtype: np.dtype) -> np.ndarray:
         if self.layout.by_pixel:

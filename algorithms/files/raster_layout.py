@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import product
 
 from osgeo import gdal
+
+from ...core.windows import Window
 
 # Small enough to stay in the processor's cache between reading and projecting.
 PIXEL_INTERLEAVED_BYTES = 2**22
@@ -53,6 +56,18 @@ class Layout:
         across = -(-shape[1] // columns)
         return rows * max(blocks // across, 1), columns * min(blocks, across)
 
+    def blocks_under(self, window: Window) -> set[tuple[int, ...]]:
+        spans = zip(window.slices, self.block)
+        return set(product(*(range(s.start // n, (s.stop - 1) // n + 1) for s, n in spans)))
+
     @property
     def block_bytes(self) -> int:
         return self.block[0] * self.block[1] * self.pixel_bytes
+
+
+def shared_part(first: Window, second: Window) -> Window:
+    """Where two windows overlap. Its height or width is 0 if they do not."""
+    row, column = max(first.row, second.row), max(first.column, second.column)
+    bottom = min(first.row + first.height, second.row + second.height)
+    right = min(first.column + first.width, second.column + second.width)
+    return Window(row, column, max(bottom - row, 0), max(right - column, 0))

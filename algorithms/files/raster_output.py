@@ -14,6 +14,7 @@ from ...core.errors import HyperpursuitError
 from ...core.windows import Window
 from .gdal_calls import gdal_errors, returned
 from .grid import Grid
+from .raster_layout import shared_part
 
 TILE_SIDE = 256
 TILE_ROW_BYTES = 2**24  # a row of tiles waits in memory, so wide, deep rasters get flatter ones
@@ -104,14 +105,6 @@ class RasterWriter:
         for row in range(rows.start // height * height, rows.stop, height):
             for column in range(columns.start // width * width, columns.stop, width):
                 yield Window(row, column, height, width).grown(0, self._shape)
-
-
-def shared_part(first: Window, second: Window) -> Window:
-    """Where two windows overlap. Its height or width is 0 if they do not."""
-    row, column = max(first.row, second.row), max(first.column, second.column)
-    bottom = min(first.row + first.height, second.row + second.height)
-    right = min(first.column + first.width, second.column + second.width)
-    return Window(row, column, max(bottom - row, 0), max(right - column, 0))
 
 
 def _create(path: Path, grid: Grid, n_bands: int, dtype: np.dtype) -> gdal.Dataset:

@@ -17,7 +17,7 @@ from ...core.windows import Window, tiles
 from .gaps import COSTLY, Gaps
 from .mask import Mask
 from .raster import RasterScene
-from .raster_output import shared_part
+from .raster_layout import shared_part
 from .scratch import Scratch, scratch_space
 from .workers import in_parallel, thread_count
 
@@ -93,6 +93,7 @@ class Stream:
             block, gaps = self.read(window)
             return None if block is None else work(window, block), gaps
 
+        self.scene.release()
         windows, total = self.windows(), Gaps()
         threads = self.scene.file.threads(WORKING_BYTES * depth)
         with in_parallel(read_and_work, windows, threads) as results:

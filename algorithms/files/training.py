@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -99,7 +99,8 @@ def read_training_samples(
     notes += _nodata_notes("TRAINING", valid) + _sampling_notes(labels, pixels)
     kept = pixels.take(valid)
     kept = kept._replace(labels=(np.cumsum(counts > 0) - 1)[kept.labels])
-    samples = _samples(scene, spectra, kept, classes)
+    stands_for = (labels.totals / _class_counts(labels, pixels.labels))[counts > 0]
+    samples = replace(_samples(scene, spectra, kept, classes), stands_for=stands_for)
     return Training(
         scene, samples, classes, labels, kept.source_ids,
         (*labels.notes, *notes, *warnings), tuple(warnings),

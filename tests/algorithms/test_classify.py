@@ -214,4 +214,5 @@ def test_large_classes_are_sampled_to_the_limit_despite_nodata(run, tiny, tmp_pa
     samples = training.samples
     assert 40 <= samples.counts[0] <= 70 and samples.counts[1] == 8
     assert (samples.spectra == pixels[tuple(samples.positions.T)]).all()
+    assert samples.counts * samples.stands_for == pytest.approx([120, 8], rel=0.2)
     assert any("has 240 pixels; a sample" in note for note in training.notes)

@@ -16,9 +16,10 @@ import pytest
 from raster_tools import QUICK, edit_bands, set_wavelengths
 
 from hyperpursuit.algorithms.files import model_file
-from hyperpursuit.algorithms.files.model_file import model_text, read_model
-from hyperpursuit.algorithms.files.plain_data import from_plain, to_plain
+from hyperpursuit.algorithms.files.model_file import read_model
 from hyperpursuit.core.errors import HyperpursuitError
+from hyperpursuit.core.plain_data import from_plain, to_plain
+from hyperpursuit.core.saved import model_text
 from hyperpursuit.scripts.headless import Profile
 
 from builders import read_raster, tiny_scene, write_raster

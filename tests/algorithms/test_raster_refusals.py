@@ -128,6 +128,8 @@ def test_a_scratch_disk_that_fills_up():
         scratch.Scratch(Full(), (2, 2), 1).write(Window(0, 0, 2, 2), block)
 
 
+# With exceptions on, GDAL 3.6 raises once more while it closes the broken file.
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("exceptions", [gdal.UseExceptions, gdal.DontUseExceptions])
 def test_a_full_disk(refused, tiny, tmp_path, exceptions):
     pixels = np.tile(tiny.pixels, (10, 10, 1)) + np.random.default_rng(0).random((240, 300, 6))

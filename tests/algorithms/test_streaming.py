@@ -14,8 +14,8 @@ from hyperpursuit.algorithms.files.grid import Grid
 from hyperpursuit.algorithms.files.map_tally import MapTally
 from hyperpursuit.algorithms.files.model_file import read_model
 from hyperpursuit.algorithms.files.raster_file import RasterFile
-from hyperpursuit.algorithms.files.raster_layout import Layout
-from hyperpursuit.algorithms.files.raster_output import RasterWriter, shared_part
+from hyperpursuit.algorithms.files.raster_layout import Layout, shared_part
+from hyperpursuit.algorithms.files.raster_output import RasterWriter
 from hyperpursuit.core.scene import Block
 from hyperpursuit.core.windows import Window, tiles
 
