@@ -16,7 +16,7 @@ from .class_map import ClassMap, Coded, Progress
 from .classes import MAX_CLASSES, MapClass
 from .features import FeatureInput
 from .grid import describe_place
-from .label_values import Label, label_of
+from .label_values import NEARLY_ALL, Label, label_of
 from .labels import Labels, read_labels
 from .map_survey import Pairs, Survey, survey
 from .reference_raster import ReferenceRaster
@@ -42,18 +42,14 @@ class Checked(NamedTuple):
 def check_against_layer(
     class_map: ClassMap, layer: FeatureInput, class_field: str, monitor: Monitor, progress: Progress
 ) -> Checked:
-    quiet = Quiet(monitor)  # the caller passes on the notes
-    labels = read_labels(layer, class_map.grid, class_field, monitor=quiet)
-    strata = (
-        [read_labels(layer, class_map.grid, STRATUM_FIELD, monitor=quiet)]
-        if _has_strata(layer, monitor)
-        else []
-    )
-    found = survey(
-        class_map, [partial(_coded, each) for each in (labels, *strata)], monitor, progress
-    )
-    notes, design = list(labels.notes), "stratified" if strata else "picked"
-    if strata and any(value != stratum for value, stratum in found.pairs[1]):
+    has_strata = _has_strata(layer, monitor)
+    fields = [class_field, STRATUM_FIELD] if has_strata else [class_field]
+    # Quietly, because the caller passes on the notes.
+    read = [read_labels(layer, class_map.grid, name, monitor=Quiet(monitor)) for name in fields]
+    found = survey(class_map, [partial(_coded, each) for each in read], monitor, progress)
+    labels = read[0]
+    notes, design = list(labels.notes), "stratified" if has_strata else "picked"
+    if has_strata and any(value != stratum for value, stratum in found.pairs[1]):
         design = "picked"
         notes.append(
             "The points' strata are not this map's classes, so they were drawn from another map. "
@@ -105,11 +101,8 @@ def _has_strata(layer: FeatureInput, monitor: Monitor) -> bool:
         monitor.check()
         strata.append(label_of(feature.attribute(index)))
     sizes = Counter(strata)
-    return (
-        all(isinstance(stratum, int) for stratum in sizes)
-        and 2 * len(sizes) <= len(strata)
-        and len(sizes) <= MAX_CLASSES
-    )
+    recurring = len(sizes) <= min(NEARLY_ALL * len(strata), MAX_CLASSES)  # else it is some id
+    return recurring and all(isinstance(stratum, int) for stratum in sizes)
 
 
 def _coded(labels: Labels, window: Window) -> Coded:

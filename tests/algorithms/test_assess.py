@@ -141,7 +141,8 @@ def test_the_unclassified_value_never_matches_a_reference_number(assess, stripes
 def test_our_own_map_is_matched_by_the_names_it_was_trained_with(run, assess, tiny, tmp_path):
     names = ["Wood", "Crop", "Town"]
     training = memory_layer([(box(2, 10 * k + 2, 9, 6), name) for k, name in enumerate(names)])
-    run("classify", **tiny.inputs | {"TRAINING": training}, OUTPUT=tmp_path / "map.tif")
+    inputs = tiny.inputs | {"TRAINING": training}
+    run("classify", **inputs, EXTRACT="da", SPATIAL="none", OUTPUT=tmp_path / "map.tif")
     metrics = assess(tmp_path / "map.tif", [(point(20, 5), "wood"), (point(20, 25), "town")])
     assert (metrics["overall_accuracy"], column(metrics, "name")) == (1, sorted(names))
 

@@ -260,7 +260,8 @@ def test_default_colours_all_differ_and_water_is_blue():
 def test_a_saved_style_reaches_the_map(run, tiny, tmp_path):
     layer = QgsVectorLayer(str(write_layer(tmp_path / "a.shp", memory_layer(PLOTS))))
     styled(layer, "class", [(1, "Crop", "#112233")]).saveNamedStyle(str(tmp_path / "a.qml"))
-    run("classify", **tiny.inputs | {"TRAINING": tmp_path / "a.shp"}, OUTPUT=tmp_path / "map.tif")
+    inputs = tiny.inputs | {"TRAINING": tmp_path / "a.shp"}
+    run("classify", **inputs, EXTRACT="da", SPATIAL="none", OUTPUT=tmp_path / "map.tif")
     style = (tmp_path / "map.qml").read_text("utf-8")
     assert "Crop" in style
     assert "#112233" in style
@@ -271,7 +272,8 @@ def test_only_selected_features_are_used_and_the_style_still_is(run, tiny, tmp_p
     QgsProject.instance().addMapLayer(layer)
     layer.selectByExpression('"class" < 3')
     selection = QgsProcessingFeatureSourceDefinition(layer.id(), True)
-    run("classify", **tiny.inputs | {"TRAINING": selection}, OUTPUT=tmp_path / "map.tif")
+    inputs = tiny.inputs | {"TRAINING": selection}
+    run("classify", **inputs, EXTRACT="da", SPATIAL="none", OUTPUT=tmp_path / "map.tif")
     QgsProject.instance().removeMapLayer(layer)
     assert np.unique(read_raster(tmp_path / "map.tif")).tolist() == [1, 2]
     assert "Crop" in (tmp_path / "map.qml").read_text("utf-8")
