@@ -2,5 +2,17 @@
 
 from .errors import HyperpursuitError
 from .estimators import Classifier, ProjectionPursuit
+from .model import NODATA, TILE, UNCLASSIFIED
+from .saved import parse_model
+from .windows import tiles
 
-__all__ = ["Classifier", "HyperpursuitError", "ProjectionPursuit"]
+__all__ = [
+    "NODATA",
+    "TILE",
+    "UNCLASSIFIED",
+    "Classifier",
+    "HyperpursuitError",
+    "ProjectionPursuit",
+    "parse_model",
+    "tiles",
+]

@@ -96,7 +96,7 @@ def _numbers(array: ArrayLike, name: str, axes: tuple[str, ...], n_bands: int | 
 def _unmasked(array: ArrayLike, values: np.ndarray) -> np.ndarray:
     """Which pixels have no masked band."""
     if np.ma.is_masked(array):
-        return ~np.ma.getmaskarray(array).any(axis=-1)
+        return ~np.asarray(np.ma.getmaskarray(np.asanyarray(array)).any(axis=-1))
     return np.ones(values.shape[:-1], bool)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from numbers import Integral, Real
 from typing import Any, ClassVar, TypeVar
 
@@ -22,7 +22,7 @@ from .windows import tiles
 
 Self = TypeVar("Self", bound="_Estimator")
 # What a parameter may be, by the type of its default.
-KINDS = {
+KINDS: dict[type, tuple[Any, str]] = {
     bool: ((bool, np.bool_), "True or False"),
     int: (Integral, "a whole number"),
     float: (Real, "a number"),
@@ -65,11 +65,11 @@ class _Estimator:
     def _prepared(self, samples: Samples) -> tuple[Samples, Options]:
         """The samples with their wavelengths, and the parameters as checked options."""
         parameters, options = self.get_params(), {}
-        for field in fields(Options):
-            value, kind = parameters.get(field.name, field.default), type(field.default)
+        for name, default in asdict(Options()).items():
+            value, kind = parameters.get(name, default), type(default)
             if not isinstance(value, KINDS[kind][0]):
-                raise HyperpursuitError(f"{field.name} is {value!r}; give {KINDS[kind][1]}.")
-            options[field.name] = kind(value)
+                raise HyperpursuitError(f"{name} is {value!r}; give {KINDS[kind][1]}.")
+            options[name] = kind(value)
         if (wavelengths := parameters["wavelengths"]) is not None:
             wavelengths = one_each(wavelengths, "wavelengths", samples.spectra.shape[1:])
             samples = replace(samples, wavelengths=wavelengths.astype(np.float64))
@@ -197,7 +197,7 @@ class Classifier(_Estimator):
         return self.fit(spectra, y, groups).transform(spectra)
 
     def score(
-        self, spectra: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+        self, spectra: ArrayLike, y: ArrayLike, sample_weight: np.ndarray | None = None
     ) -> float:
         """Overall accuracy. Unclassified pixels count as wrong."""
         predicted = self.predict(spectra)
