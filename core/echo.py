@@ -34,12 +34,15 @@ def echo(
     valid: np.ndarray,
     n_features: int,
     options: Options,
+    tempering: float = 1.0,
 ) -> Echo:
     """Classify homogeneous fields as a whole, and all other pixels one by one.
 
     distances : (rows, columns, components) squared Mahalanobis distances.
     log_weights : (components,) ln prior - ln|covariance| / 2, which counts once a pixel.
     valid : (rows, columns). A cell with an invalid pixel joins no field.
+    tempering : the factor on log likelihoods in both tests. Below 1, it allows for densities
+        that are narrower than new pixels bear out, which would fail too many cells.
 
     Cells are counted from the first row and column.
     """
@@ -47,7 +50,7 @@ def echo(
     log_weights = log_weights.astype(distances.dtype)
     components = np.full(valid.shape, -1)
     if min(valid.shape) >= size:
-        cells = _classify_cells(distances, log_weights, valid, n_features, options)
+        cells = _classify_cells(distances, log_weights, valid, n_features, options, tempering)
         for pixels in _cell_members(components, size):
             pixels[...] = cells
     flat, winners = distances.reshape(-1, len(log_weights)), components.reshape(-1)
@@ -71,6 +74,7 @@ def _classify_cells(
     valid: np.ndarray,
     n_features: int,
     options: Options,
+    tempering: float,
 ) -> np.ndarray:
     """The component of each cell's field, or -1 where the cell is not homogeneous."""
     size, area = options.echo_cell_size, options.echo_cell_size**2
@@ -78,13 +82,13 @@ def _classify_cells(
     summed = sum(others, first)
     costs = summed / 2 - area * log_weights
     best = costs.argmin(axis=2)
-    cut = scipy.special.chdtri(area * n_features, options.echo_homogeneity / 100)
+    cut = scipy.special.chdtri(area * n_features, options.echo_homogeneity / 100) / tempering
     homogeneous = np.take_along_axis(summed, best[..., None], 2)[..., 0] < cut
     homogeneous &= np.all(_cell_members(valid, size), axis=0)
     cells = np.where(homogeneous, best, -1)
     if homogeneous.any():
         fields = _runs_of_one_component(cells)
-        bound = options.echo_annexation * area * np.log(10)
+        bound = options.echo_annexation * area * np.log(10) / tempering
         winners = _annex(fields[homogeneous], costs[homogeneous], _borders(fields), bound)
         cells[homogeneous] = winners
     return cells

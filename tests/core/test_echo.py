@@ -57,6 +57,14 @@ def test_a_field_takes_the_class_that_is_likeliest_for_the_whole():
     assert (run(image).components == 1).all()
 
 
+def test_tempering_undoes_densities_that_are_too_narrow():
+    _, image = farmland((60, 60))
+    distances = 4 * np.square(image[..., None] - MEANS).astype(np.float32)
+    found = echo(distances, np.zeros(3), np.ones(image.shape, bool), 1, Options(), tempering=0.25)
+    np.testing.assert_array_equal(found.components, run(image).components)
+    np.testing.assert_allclose(found.distances, 4 * run(image).distances)
+
+
 def test_a_lone_odd_pixel_keeps_its_class():
     image = np.zeros((8, 8))
     image[3, 3] = 4
