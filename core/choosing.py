@@ -12,8 +12,13 @@ from .recipe import Recipe, recipes
 from .smoothing import LIGHT, OFF, STRONG
 from .trials import DISTANT, NEAR, Candidate, Trials
 
-# A later, more complex candidate must lower the held-out loss by this share.
-TIE = 0.01
+# Losses are compared as ratios, and one on new ground counts twice: a gain near the samples is
+# taken only where it costs little there.
+VIEW_WEIGHTS = {NEAR: 1 / 3, DISTANT: 2 / 3}
+# Losses below this are all as good as none.
+NEGLIGIBLE = 0.01
+# A later, more complex candidate must lower the loss by this share.
+TIE = 0.02
 SMOOTHINGS = {
     (OFF, OFF): "no smoothing",
     (OFF, LIGHT): "light smoothing of the scores",
@@ -88,7 +93,10 @@ def _with_stand_ins(candidates: list[Candidate]) -> dict[Candidate, Recipe]:
 
 def _best(trials: Trials, candidates: list[Candidate]) -> Candidate:
     def cost(candidate: Candidate) -> float:
-        return float(np.mean([np.log(trials.outcome(candidate, v).loss + 0.02) for v in (0, 1)]))
+        return sum(
+            weight * np.log(trials.outcome(candidate, view).loss + NEGLIGIBLE)
+            for view, weight in VIEW_WEIGHTS.items()
+        )
 
     best = candidates[0]
     for rival in candidates[1:]:

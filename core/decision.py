@@ -39,6 +39,11 @@ class Decision:
         return int(self.owners[-1]) + 1
 
     @property
+    def priors(self) -> np.ndarray:
+        """Of the classes."""
+        return np.bincount(self.owners, self.gaussians.priors)
+
+    @property
     def log_weights(self) -> np.ndarray:
         """What each component adds to minus half its squared distance."""
         return self.gaussians.log_weights + self._extra_prior
@@ -49,8 +54,7 @@ class Decision:
 
     def with_priors(self, priors: np.ndarray, tempering: float) -> Decision:
         """New priors for the classes. Subclasses keep their shares of them."""
-        old = self.gaussians.priors
-        new = old * (priors / np.bincount(self.owners, old))[self.owners]
+        new = self.gaussians.priors * (priors / self.priors)[self.owners]
         return replace(self, gaussians=replace(self.gaussians, priors=new), tempering=tempering)
 
     def scores(self, features: np.ndarray) -> np.ndarray:

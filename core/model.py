@@ -148,7 +148,14 @@ class Model:
     def _fields(self, features: np.ndarray, valid: np.ndarray) -> np.ndarray:
         decision = self.decision
         distances = decision.gaussians.distances(features).reshape(*valid.shape, -1)
-        found = echo.echo(distances, decision.log_weights, valid, self.n_features, self.options)
+        found = echo.echo(
+            distances,
+            decision.log_weights,
+            valid,
+            self.n_features,
+            self.options,
+            decision.tempering,
+        )
         classes = decision.owners.astype(np.int16)[found.components]
         self._reject(classes, *found)
         return classes

@@ -22,17 +22,23 @@ MOST_PASSES = 4
 
 @dataclass(frozen=True)
 class Strength:
-    """Passes of the filter, and the pixels over which influence falls by e on even ground."""
+    """How hard to smooth.
+
+    reach : the pixels over which influence falls by e on even ground.
+    anchor : the share of a pixel's own scores that is added back. A pixel that is sure of its
+        class then keeps it, which saves roads and small objects.
+    """
 
     passes: int
     reach: float
+    anchor: float = 0.0
 
     def __post_init__(self) -> None:
         if not (0 <= self.passes <= MOST_PASSES and self.reach > 0):
             raise HyperpursuitError(f"{self} is no strength of smoothing.")
 
 
-OFF, LIGHT, STRONG = Strength(0, 1.0), Strength(1, 3.0), Strength(2, 20.0)
+OFF, LIGHT, STRONG = Strength(0, 1.0), Strength(1, 3.0, 0.3), Strength(2, 20.0, 0.1)
 
 
 class Links(NamedTuple):
@@ -90,7 +96,8 @@ def smooth_scores(scores: np.ndarray, links: Links, strength: Strength) -> np.nd
     if not strength.passes:
         return scores
     image = softmax(scores).reshape(len(links.across), -1, scores.shape[1])
-    return np.log(smooth(image, links, strength)).reshape(scores.shape)
+    smoothed = np.log(smooth(image, links, strength)).reshape(scores.shape)
+    return smoothed + np.float32(strength.anchor) * scores
 
 
 def _steps(guide: Projection, block: Block) -> list[np.ndarray]:

@@ -38,8 +38,9 @@ def rejection_cuts(
     winners, distances = [], []
     for train, test in folds:
         fitted = fit_pixels(samples.take(train), recipe, monitor)
-        components, reached = fitted.decision.likeliest(fitted.extraction(samples.spectra[test]))
-        winners.append(fitted.decision.owners[components])
+        rule = fitted.decision.with_priors(decision.priors, decision.tempering)
+        components, reached = rule.likeliest(fitted.extraction(samples.spectra[test]))
+        winners.append(rule.owners[components])
         distances.append(reached)
     classes, held_out = np.concatenate(winners), np.concatenate(distances) + 1e-9
     roots, count = np.sqrt(held_out), samples.n_classes

@@ -108,19 +108,32 @@ def _fit_candidate(
     unlabelled = ground.unlabelled() if ground and options.enhance else None
     fitted = fit_pixels(samples, recipe, monitor, unlabelled)
 
-    tempering = trials.tempering(candidate._replace(recipe=stand_in(recipe)))
+    tried = candidate._replace(recipe=stand_in(recipe))
+    tempering = trials.tempering(tried) if options.leaves_priors_open else 1.0
     decision, priors = (
-        fitted.decision.with_priors(trials.priors(candidate), tempering),
+        fitted.decision.with_priors(candidate.priors_for(samples), tempering),
         candidate.priors,
     )
-    # Smoothed features leave so little doubt that priors hardly matter.
-    open_priors = options.leaves_priors_open and samples.is_balanced and candidate.features == OFF
-    if ground and open_priors and len(unlabelled := ground.unlabelled()):
+    if (
+        ground
+        and _takes_priors_from_scene(samples, candidate)
+        and len(unlabelled := ground.unlabelled())
+    ):
         shares = decision.scene_shares(fitted.extraction(unlabelled, np.float32))
         decision, priors = decision.with_priors(shares, tempering), "auto"
     if options.threshold:
         decision = replace(decision, cuts=rejection_cuts(samples, recipe, decision, monitor))
     return fitted._replace(decision=decision), priors
+
+
+def _takes_priors_from_scene(samples: Samples, candidate: Candidate) -> bool:
+    """Only a kernel can: a linear model is sure even of ground that belongs to no class.
+
+    Smoothed features leave too little doubt for priors to matter.
+    """
+    options = candidate.recipe.options
+    suits = options.extract == "kernel" and candidate.features == OFF
+    return suits and options.leaves_priors_open and samples.is_balanced
 
 
 def _feature_count_notes(options: Options, fitted: PixelClassifier) -> list[str]:

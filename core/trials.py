@@ -25,6 +25,8 @@ NEAR, DISTANT = 0, 1
 PIXELS, PIXELS_PER_CLASS, LANDMARKS = 800, 30, 200
 # The ground read around them: the widest of these margins that fits the area.
 MARGINS, AREA = (16, 8, 4), 80_000
+# Likelihoods any flatter would let the priors wipe small classes off the map.
+LEAST_TEMPERING = 0.25
 
 
 class Candidate(NamedTuple):
@@ -34,6 +36,10 @@ class Candidate(NamedTuple):
     priors: str = "equal"
     features: Strength = OFF
     scores: Strength = OFF
+
+    def priors_for(self, samples: Samples) -> np.ndarray:
+        equal = np.full(samples.n_classes, 1 / samples.n_classes)
+        return samples.shares if self.priors == "training" else equal
 
 
 @dataclass(frozen=True)
@@ -106,12 +112,9 @@ class Trials:
         if key not in self._temperings:
             outcome = self._likelihoods(*key)
             weights = 1 / np.bincount(outcome.labels)[outcome.labels]
-            self._temperings[key] = fit_sharpness(outcome.scores, outcome.labels, weights)
+            sharpness = fit_sharpness(outcome.scores, outcome.labels, weights)
+            self._temperings[key] = float(np.clip(sharpness, LEAST_TEMPERING, 1))
         return self._temperings[key]
-
-    def priors(self, candidate: Candidate) -> np.ndarray:
-        shares = self.samples.shares
-        return shares if candidate.priors == "training" else np.full(len(shares), 1 / len(shares))
 
     def smoothing(self, candidate: Candidate) -> Smoothing:
         return Smoothing(self._guide, candidate.features, candidate.scores)
@@ -125,9 +128,10 @@ class Trials:
 
     def _scores(self, candidate: Candidate, view: int) -> list[np.ndarray]:
         fits = self._fitted(candidate.recipe, candidate.features, view)
-        priors, tempering, found = self.priors(candidate), self.tempering(candidate), []
-        for fit, (_, test) in zip(fits, self.folds(view)):
+        tempering, found = self.tempering(candidate), []
+        for fit, (train, test) in zip(fits, self.folds(view)):
             self._monitor.check()
+            priors = candidate.priors_for(self.samples.take(train))
             fit = fit._replace(decision=fit.decision.with_priors(priors, tempering))
             if candidate.scores == OFF:
                 found.append(fit.scores(self._samples(candidate.features).spectra[test]))

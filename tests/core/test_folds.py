@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from synthetic import gaussian_classes, pinned
+
+from hyperpursuit.core.folds import BUFFER, distant_folds, near_folds
+from hyperpursuit.core.options import Options
+from hyperpursuit.core.samples import Samples
+from hyperpursuit.core.thinning import balanced_subset
+from hyperpursuit.core.validation import cross_validate
+
+
+@pytest.mark.parametrize("folds", [near_folds, distant_folds])
+@pytest.mark.parametrize("seed", range(8))
+def test_groups_stay_whole_and_every_class_is_always_trained(folds, seed):
+    rng = np.random.default_rng(seed)
+    samples = gaussian_classes(rng.integers(20, 60, 3))
+    groups = rng.integers(0, 6, len(samples)) + samples.labels * (seed % 2) * 10
+    samples = replace(samples, group_ids=groups, positions=rng.integers(0, 99, (len(samples), 2)))
+    found = folds(samples, seed)
+    for train, test in found:
+        assert not set(groups[train]) & set(groups[test])
+        assert set(samples.labels[train]) == {0, 1, 2}
+    assert sorted(np.concatenate([fold.test for fold in found])) == list(range(len(samples)))
+
+
+def test_a_single_polygon_is_cut_into_distant_parts():
+    samples = gaussian_classes(40, n_classes=2)
+    positions = np.column_stack([samples.labels * 50, np.arange(80) % 40])
+    samples = replace(samples, group_ids=samples.labels, positions=positions)
+    folds = distant_folds(samples, 0)
+    assert sum(len(fold.test) for fold in folds) == 80
+    for train, test in folds:
+        assert cdist(positions[train], positions[test]).min() >= BUFFER
+
+
+def test_points_in_a_few_fields_do_not_vouch_for_new_ground():
+    """Each field has a spectrum of its own, and its class says nothing about it."""
+    rng = np.random.default_rng(0)
+    field = np.repeat(np.arange(24), 10)
+    positions = 60 * np.column_stack(divmod(field, 5)) + rng.integers(0, 12, (240, 2))
+    spectra = rng.normal(0, 10, (24, 6))[field] + rng.normal(size=(240, 6))
+    samples = replace(Samples.from_arrays(spectra, field % 6), positions=positions)
+
+    def accuracy(folds):
+        indices, predicted = cross_validate(samples, pinned(extract="kernel"), folds(samples, 0))
+        return np.mean(samples.labels[indices] == predicted)
+
+    assert accuracy(near_folds) > 0.9
+    assert accuracy(distant_folds) < 0.4
+
+
+def test_no_held_out_label_reaches_any_step():
+    noise = np.random.default_rng(0).normal(size=(120, 100))
+    samples = Samples.from_arrays(noise, np.arange(120) % 2)
+    indices, predicted = cross_validate(samples, Options(), near_folds(samples, 0))
+    assert np.mean(samples.labels[indices] == predicted) < 0.62
+
+
+def test_thinning_takes_from_the_largest_classes():
+    labels = np.repeat([0, 1, 2], [5, 100, 1000])
+    assert np.bincount(labels[balanced_subset(labels, 105)]).tolist() == [5, 50, 50]
+    assert len(balanced_subset(labels, 5000)) == len(labels)
