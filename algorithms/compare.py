@@ -82,7 +82,7 @@ def _run(job: Job, trials: dict[str, list[Trial]]) -> dict[str, list[Score]]:
     steps = [(kind, trial) for kind in trials for trial in trials[kind]]
     results: dict[str, list[list[Score]]] = {kind: [] for kind in trials}
     for done, (kind, trial) in enumerate(steps):
-        methods, scores = methods_for(trial.train.spectra.shape[1]), []
+        methods, scores = methods_for(trial.train), []
         for score in run_trial(trial, methods, job.integer("SEED"), job.monitor):
             scores.append(score)
             job.monitor.progress((done + methods.index(score.method) / len(methods)) / len(steps))

@@ -10,18 +10,23 @@ from typing import NamedTuple
 import numpy as np
 
 from .accuracy import Confusion
+from .covariance import estimate
+from .extraction import Extraction, extract
 from .folds import Fold
-from .monitor import Monitor, Quiet
+from .gaussian import Gaussians
+from .monitor import Monitor
 from .options import Options
-from .preprocessing import preprocess
+from .preprocessing import FEW_BANDS, preprocess
+from .recipe import Recipe, recipes
 from .samples import Samples
 from .thinning import thinned
-from .training import fit
 
 FEATURE_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
 # Hundreds of models are fitted, and the methods differ most where pixels are few.
 TRAINING_PIXELS_PER_CLASS = 200
 TEST_PIXELS = 10_000
+# Past this product of bands and classes, DBFE of all bands takes longer than all the rest.
+DBFE_SIZE = 4000
 
 
 class Method(NamedTuple):
@@ -30,11 +35,6 @@ class Method(NamedTuple):
     preprocess: str
     extract: str
 
-    @property
-    def is_nested(self) -> bool:
-        """Whether its best n features are the first n of any larger set."""
-        return self.extract not in ("kernel", "select")
-
 
 EXTRACTIONS = ("kernel", "da", "dbfe", "nwfe", "select")
 FOR_FEW_BANDS = (*(Method("none", name) for name in EXTRACTIONS), Method("pca", "none"))
@@ -42,9 +42,9 @@ FOR_MANY_BANDS = (
     *(Method("ppp", name) for name in EXTRACTIONS),
     Method("average", "da"),
     Method("none", "da"),
+    Method("none", "dbfe"),
     Method("pca", "none"),
 )
-FEW_BANDS = 30
 
 
 class Trial(NamedTuple):
@@ -70,28 +70,30 @@ class Score(NamedTuple):
     confusion: Confusion
 
 
-def methods_for(n_bands: int) -> tuple[Method, ...]:
-    return FOR_MANY_BANDS if n_bands > FEW_BANDS else FOR_FEW_BANDS
+def methods_for(samples: Samples) -> list[Method]:
+    n_bands = samples.spectra.shape[1]
+    if n_bands <= FEW_BANDS:
+        return list(FOR_FEW_BANDS)
+    too_large = n_bands * samples.n_classes > DBFE_SIZE
+    return [each for each in FOR_MANY_BANDS if not (too_large and each == ("none", "dbfe"))]
 
 
 def run_trial(
     trial: Trial, methods: Sequence[Method], seed: int, monitor: Monitor
 ) -> Iterator[Score]:
     """Fit each method with each number of features, and test it with per-pixel Gaussian ML."""
-    train, test = trial
-    monitor = Quiet(monitor)
-    common = Options(preprocess="none", extract="none", priors="equal", spatial="none", seed=seed)
-    reduced: dict[str, Trial] = {}
+    reduced = {
+        name: _preprocessed(trial, Options(preprocess=name, seed=seed), monitor)
+        for name in dict.fromkeys(method.preprocess for method in methods)
+    }
     for method in methods:
-        if method.preprocess not in reduced:
-            n_groups = min(FEATURE_COUNTS[-1], train.spectra.shape[1])
-            options = replace(
-                common, preprocess=method.preprocess, n_groups=n_groups * (method.extract == "none")
-            )
-            step = preprocess(train, options, monitor).projection
-            reduced[method.preprocess] = Trial(*(_with(s, step(s.spectra)) for s in (train, test)))
-        options = replace(common, extract=method.extract)
-        for count, predicted in _curve(reduced[method.preprocess], method, options, monitor):
+        train, test = reduced[method.preprocess]
+        for extraction, count in _extractions(train, method.extract, monitor):
+            monitor.check()
+            features = extraction.features[:, :count]
+            found = estimate(features, extraction.labels, "auto", train.class_names)
+            classifier = Gaussians(found.means, found.covariances, np.ones(train.n_classes))
+            predicted = classifier.scores(extraction.step(test.spectra)[:, :count]).argmax(axis=1)
             yield Score(method, count, Confusion.of(test.labels, predicted, test.n_classes))
 
 
@@ -108,25 +110,26 @@ def pooled(trials: Sequence[Sequence[Score]]) -> list[Score]:
     ]
 
 
-def _curve(
-    trial: Trial, method: Method, options: Options, monitor: Monitor
-) -> Iterator[tuple[int, np.ndarray]]:
-    """Each number of features that the method can give, with the classes then predicted."""
-    train, test = trial
-    most = min(FEATURE_COUNTS[-1], train.spectra.shape[1])
-    if method.extract == "kernel":
-        most = min(FEATURE_COUNTS[-1], train.n_classes - 1)
-    if method.is_nested:
-        model = fit(train, replace(options, n_features=most), None, monitor)
-        train, test = (_with(part, model.transform(part.spectra)) for part in trial)
-        most, options = min(most, model.n_features), replace(options, extract="none")
-    for count in sorted({min(count, most) for count in FEATURE_COUNTS}):
-        monitor.check()
-        kept = slice(count if method.is_nested else None)
-        few = _with(train, train.spectra[:, kept])
-        model = fit(few, replace(options, n_features=count), None, monitor)
-        yield count, model.predict(test.spectra[:, kept])
+def _preprocessed(trial: Trial, options: Options, monitor: Monitor) -> Trial:
+    step = preprocess(trial.train, options, monitor).projection
+    return Trial(*(replace(part, spectra=step(part.spectra), wavelengths=None) for part in trial))
 
 
-def _with(samples: Samples, features: np.ndarray) -> Samples:
-    return replace(samples, spectra=features, wavelengths=None)
+def _extractions(train: Samples, name: str, monitor: Monitor) -> Iterator[tuple[Extraction, int]]:
+    """A fitted step and how many of its features to use, for each number that it can give."""
+    size = train.spectra.shape[1]
+
+    def fitted(count: int) -> Extraction:
+        options = Options(extract=name, n_features=count)
+        recipe = recipes(options, smoothed=False)[0] if name == "kernel" else Recipe(name, options)
+        return extract(train, recipe, np.zeros((size, size)), monitor)
+
+    if name == "select":  # the best n features need not be among the best n + 1
+        yield from ((fitted(count), count) for count in _counts_up_to(size))
+    else:
+        largest = fitted(FEATURE_COUNTS[-1])
+        yield from ((largest, count) for count in _counts_up_to(largest.step.n_outputs))
+
+
+def _counts_up_to(most: int) -> list[int]:
+    return sorted({min(count, most) for count in FEATURE_COUNTS})

@@ -17,7 +17,7 @@ from .page import listed, percent
 # Mutual confusion of a pair. Two identical classes score 0.5.
 OFTEN_CONFUSED, INSEPARABLE = 0.15, 0.35
 MOST_PAIRS, MOST_NAMES = 4, 10
-FEW_PIXELS = 10
+FEW_PIXELS, FEW_SAMPLES = 10, 30
 MOSTLY_MISSED = 0.5
 LARGE_DROP = 0.1
 MUCH_UNCLASSIFIED = 0.1
@@ -36,6 +36,7 @@ def advice(run: FinishedRun) -> list[Markup]:
         found += _confused_pairs(confusion, names, place)
         found += _drop_with_distance({one.kind: one.confusion for one in assessments})
         found += _weak_classes(confusion, names, place)
+        found += _few_samples(samples) if assessments[0].kind != "validation" else []
     found += _thin_classes(samples, names)
     if run.map is not None:
         found += _map_faults(run.map, names)
@@ -80,6 +81,15 @@ def _weak_classes(confusion: Confusion, names: Sequence[str], place: str) -> Ite
     yield from _about(names, np.flatnonzero(found < MOSTLY_MISSED), "is", "mostly missed", remedy)
     remedy = "With no test pixels, the accuracy says nothing about such a class. Add samples."
     yield from _about(names, np.flatnonzero(np.isnan(found)), "is", "untested", remedy)
+
+
+def _few_samples(samples: Samples) -> Iterator[Advice]:
+    if (count := len(np.unique(samples.group_ids))) < FEW_SAMPLES:
+        yield (
+            f"The accuracy rests on only {count} separate samples.",
+            "Pixels of one sample are much alike, so other samples could give a very different "
+            "figure. Many small samples say more than a few large ones.",
+        )
 
 
 def _thin_classes(samples: Samples, names: Sequence[str]) -> Iterator[Advice]:

@@ -13,6 +13,7 @@ from .svg import INK, PALETTE, WIDTH, Key, box, canvas, label, legend, on_white,
 
 LEFT, RIGHT, TOP, BELOW = 70, WIDTH - 20, 10, 46
 BAR_LINE = 21
+SHADE = "#eef1f4"
 # Outlines about a point: disc, square, triangle, diamond, inverted triangle. They tell series
 # apart in grey print, and where a map has more classes than the eye has colours.
 SHAPES = (
@@ -42,11 +43,13 @@ def line_chart(
     markers: bool = False,
     log_y: bool = False,
     height: int = 340,
+    shaded: Sequence[tuple[float, float]] = (),
 ) -> Markup:
+    """`shaded` gives ranges of x to set on a grey ground."""
     y_axis = Axis.around(np.hstack([one.y for one in series]), height - BELOW, TOP, log_y)
     if y_range:
         y_axis = Axis(*y_range, height - BELOW, TOP, log_y)
-    return _plot(series, y_axis, x_label, y_label, lines=True, markers=markers)
+    return _plot(series, y_axis, x_label, y_label, lines=True, markers=markers, shaded=shaded)
 
 
 def scatter(series: Sequence[Series], x_label: str, y_label: str, height: int = 440) -> Markup:
@@ -86,10 +89,19 @@ def bars(
 
 
 def _plot(
-    series: Sequence[Series], y: Axis, x_label: str, y_label: str, lines: bool, markers: bool
+    series: Sequence[Series],
+    y: Axis,
+    x_label: str,
+    y_label: str,
+    lines: bool,
+    markers: bool,
+    shaded: Sequence[tuple[float, float]] = (),
 ) -> Markup:
     x = Axis.around(np.hstack([one.x for one in series]), LEFT, RIGHT)
-    parts, keys = [frame(x, y, x_label, y_label)], []
+    spans = x(np.reshape(shaded, (-1, 2)))
+    parts = [box(left, y.end, right - left, y.start - y.end, fill=SHADE) for left, right in spans]
+    parts.append(frame(x, y, x_label, y_label))
+    keys = []
     for place, one in enumerate(series):
         colour = on_white(one.colour or PALETTE[place % len(PALETTE)])
         points = np.column_stack([x(np.asarray(one.x, float)), y(np.asarray(one.y, float))])

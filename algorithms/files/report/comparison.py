@@ -62,9 +62,10 @@ def comparison_report(
     method = section(
         "Method",
         paragraph(
-            "Every curve uses Gaussian maximum likelihood with equal priors, pixel by pixel, on "
-            f"up to {TRAINING_PIXELS_PER_CLASS} training pixels a class. Classify an image may do "
-            "better with its defaults, which use more pixels and can smooth the map."
+            "Every curve uses the same classifier: Gaussian maximum likelihood with shrunk class "
+            "covariances and equal priors, pixel by pixel, on up to "
+            f"{TRAINING_PIXELS_PER_CLASS} training pixels a class. Classify an image may do "
+            "better, since it also tunes the classifier and can smooth the map."
         ),
         paragraph(
             "PPP is parametric projection pursuit, PCA principal components and DA discriminant "
@@ -105,6 +106,6 @@ def _curves_section(kind: str, scores: Sequence[Score]) -> Markup:
     return section(
         f"Accuracy {KINDS[kind].place}",
         figure(chart, f"Overall accuracy on {scores[0].confusion.total:,} held-out pixels."),
-        table(["Method", "Best number of features", "Accuracy", "Kappa"], rows),
+        table(["Method, at its best", "Features", "Accuracy", "Kappa"], rows),
         explanation(kind),
     )

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from .markup import Markup, joined, tag
+from .markup import Markup, tag
 
 STYLE = Markup("""
 body { font: 15px/1.5 system-ui, "Segoe UI", Helvetica, Arial, sans-serif; color: #1d2329;
@@ -28,15 +28,16 @@ figure { margin: 16px 0; break-inside: avoid; counter-increment: figure }
 figcaption::before { content: "Figure " counter(figure) ". "; font-weight: bold }
 svg { display: block; max-width: 100%; height: auto; margin-bottom: 4px }
 .table { overflow-x: auto; margin: 12px 0 }
-table { border-collapse: collapse; width: 100%; font-size: .9em }
+table { border-collapse: collapse; min-width: 70%; font-size: .9em }
 th, td { padding: 3px 8px; text-align: left; border-bottom: 1px solid #e4e8eb }
 th { vertical-align: bottom; border-bottom-color: #56616b; line-height: 1.25 }
 td { overflow-wrap: anywhere; min-width: 5em }
 th.number, td.number { text-align: right; min-width: 0 }
-th.number { width: 5em }
+th.number { width: 3em }
 td.number { white-space: nowrap }
 tr, pre, .headline { break-inside: avoid }
-.swatch { display: inline-block; width: .8em; height: .8em; margin-right: .45em;
+.class { display: flex }
+.swatch { flex: none; width: .8em; height: .8em; margin: .35em .45em 0 0;
   box-shadow: inset 0 0 0 1px #0004; border-radius: 2px }
 pre { font-size: .85em; padding: 10px 12px; background: #f2f5f7; border-radius: 6px;
   white-space: pre-wrap; overflow-wrap: anywhere }
@@ -115,7 +116,8 @@ def table(
 
 def swatch(name: str, colour: str) -> Markup:
     """A class's name after a square of its colour."""
-    return joined([tag("span", class_="swatch", style=f"background:{colour}"), tag("bdi", name)])
+    square = tag("span", class_="swatch", style=f"background:{colour}")
+    return tag("span", square, tag("bdi", name), class_="class")
 
 
 def number(value: float, digits: int = 0) -> str:

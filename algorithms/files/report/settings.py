@@ -8,7 +8,7 @@ from ..bands import band_list
 from ..label_notes import counted
 from ..results import FinishedRun
 from .markup import Markup, joined, tag
-from .page import bullets, code, paragraph, section, table
+from .page import bullets, code, note, paragraph, section, table
 
 EXTRACTION_OPTIONS = ("preprocess", "n_groups", "index", "extract", "n_features", "covariance")
 MEANINGS = {
@@ -41,7 +41,10 @@ MEANINGS = {
         "pooled": "one for all classes",
         "looc": "leave-one-out mixture",
     },
-    "priors": {"training": "each class's share of the training pixels"},
+    "priors": {
+        "auto": "class shares estimated from the image",
+        "training": "class shares of the training pixels",
+    },
     "spatial": {"echo": "ECHO's homogeneous fields", "smooth": "edge-preserving smoothing"},
 }
 
@@ -77,10 +80,12 @@ def settings_section(run: FinishedRun, command: str, classifies: bool) -> Markup
                 chooser = f"{asked[name]} was asked for"
             rows.append((name.upper(), _described(name, used[name]), chooser))
     reasons = joined([tag("h3", "What was chosen, and why"), bullets(model.reasons)])
+    caution = note("Scores from trials served only to choose. Do not quote them as accuracy.")
     return section(
         "Method",
         table(["Option", "Value used", "Remark"], rows, text_columns=3),
         reasons if model.reasons else None,
+        caution if any("%" in reason for reason in model.reasons) else None,
         tag("h3", "To repeat this run"),
         code(command),
         paragraph("The same inputs and seed give the same result."),

@@ -72,7 +72,7 @@ def selected_section(run: FinishedRun) -> Markup | None:
             "The search found this set best by average Bhattacharyya distance between classes. "
             "Neighbouring bands are much alike, so other sets may do nearly as well. To use "
             "these elsewhere, set ",
-            tag("code", f"BANDS={band_list(band.number for band in bands)}"),
+            tag("code", "BANDS=", ",".join(str(band.number) for band in bands)),
             ".",
         ),
         table(["Name", "Band number", "Wavelength (nm)"], rows),
@@ -97,9 +97,13 @@ def _weights(model: Model, groups: Sequence[slice], axis: Spectrum) -> Markup:
         weights /= np.nanmax(np.abs(weights)) * (1 if np.nansum(weights) >= 0 else -1)
         series.append(axis.series("", weights, PALETTE[place % 2]))
     limits = (min(np.nanmin([one.y for one in series]), 0) - 0.1, 1.1)
+    margin = np.ptp(axis.x) / len(axis.x) / 2.5
+    spans = [(axis.x[group].min() - margin, axis.x[group].max() + margin) for group in groups[::2]]
     return figure(
-        line_chart(series, axis.title, "Weight", limits, not axis.is_curve, height=240),
-        "The weights by which projection pursuit makes one feature of each group of adjacent "
-        "bands. Colours alternate from group to group, and each group's largest weight is drawn "
-        "as 1. A flat line is a plain average.",
+        line_chart(
+            series, axis.title, "Weight", limits, not axis.is_curve, height=240, shaded=spans
+        ),
+        "The weights by which parametric projection pursuit (Jimenez and Landgrebe 1998) makes "
+        "one feature of each group of adjacent bands. Every other group is shaded, and each "
+        "group's largest weight is drawn as 1. A flat line is a plain average.",
     )

@@ -20,7 +20,7 @@ from .held_out import (
 )
 from .map_figure import areas_figure, map_figure
 from .markup import Markup, joined, tag
-from .page import bullets, page, paragraph, percent, section
+from .page import bullets, note, page, paragraph, percent, section
 from .settings import method_in_words, settings_section
 from .spectra import selected_bands, selected_section, spectra_section
 
@@ -125,4 +125,13 @@ def _map_section(run: FinishedRun) -> Markup | None:
     if (summary := run.map) is None:
         return None
     classes, grid = run.training.classes, run.training.scene.grid
-    return section("Map", map_figure(summary, classes, grid), areas_figure(summary, classes))
+    forced = note(
+        "Every pixel gets one of these classes, even where the ground is something else. To leave "
+        "unlikely pixels unclassified, set THRESHOLD."
+    )
+    return section(
+        "Map",
+        map_figure(summary, classes, grid),
+        areas_figure(summary, classes),
+        None if run.model.options.threshold else forced,
+    )
