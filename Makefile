@@ -25,7 +25,7 @@ format: $(CHECK)/ready
 zip:  ## The plugin, in dist/
 	@python3 scripts/package.py
 
-docs:  ## Remake the algorithm reference and the template for translators
+docs:  ## Remake the algorithm reference and build/hyperpursuit.ts for translators
 	$(QGIS) -m hyperpursuit.scripts.reference
 
 pictures:  ## Remake the screenshots in docs/; needs xvfb-run

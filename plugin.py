@@ -5,6 +5,8 @@ from __future__ import annotations
 from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import QCoreApplication, QLocale, QTranslator
 
+# On unloading, QGIS forgets only the modules that were imported by name.
+from .algorithms.files import report  # noqa: F401
 from .algorithms.provider import Provider
 from .algorithms.resources import ROOT
 
@@ -22,7 +24,7 @@ class Plugin:
         if self._translator.load(locale, "hyperpursuit", "_", str(ROOT / "i18n")):
             QCoreApplication.installTranslator(self._translator)
         self._provider = Provider()
-        QgsApplication.processingRegistry().addProvider(self._provider)
+        self._provider.register()
 
     def initGui(self) -> None:
         self.initProcessing()

@@ -14,8 +14,10 @@ from qgis.core import (
     NULL,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterNumber,
     QgsProperty,
+    QgsRasterLayer,
 )
 
 from ..core.errors import HyperpursuitError
@@ -27,10 +29,26 @@ RASTER_EXTENSIONS = ("tif", "tiff")
 def given_value(parameters: dict[str, Any], name: str, context: QgsProcessingContext) -> Any:
     """A parameter as the user gave it, with an expression evaluated. None if it is unset."""
     value = parameters.get(name)
+    if isinstance(value, QgsProcessingOutputLayerDefinition):
+        value = value.sink
     if isinstance(value, QgsProperty):
         value, _ = value.value(context.expressionContext())
     is_null = isinstance(value, type(NULL)) and value == NULL
     return None if is_null or (isinstance(value, str) and not value) else value
+
+
+def given_raster(
+    algorithm: QgsProcessingAlgorithm,
+    parameters: dict[str, Any],
+    name: str,
+    context: QgsProcessingContext,
+) -> QgsRasterLayer | None:
+    """QGIS 3.22 opens only plain paths, and not such names as NETCDF:"scene.nc":radiance."""
+    if (layer := algorithm.parameterAsRasterLayer(parameters, name, context)) is not None:
+        return layer
+    source = str(given_value(parameters, name, context))
+    layer = QgsRasterLayer(source, Path(source).name, "gdal")
+    return layer if layer.isValid() else None
 
 
 def check_values(
@@ -46,7 +64,7 @@ def check_values(
         elif kind in _VALUE_CHECKS:
             _VALUE_CHECKS[kind](parameter, value)
         elif kind == "raster":
-            _check_opened(name, value, algorithm.parameterAsRasterLayer(parameters, name, context))
+            _check_opened(name, value, given_raster(algorithm, parameters, name, context))
         elif kind == "source":
             _check_opened(name, value, algorithm.parameterAsSource(parameters, name, context))
         elif kind == "field":

@@ -14,11 +14,11 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
-    QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterDefinition,
     QgsProcessingUtils,
-    QgsProperty,
 )
+
+from .checks import given_value
 
 LAYER_TYPES = ("raster", "source")
 
@@ -35,8 +35,10 @@ def command_line(
         name, given = definition.name(), parameters.get(definition.name())
         if _is_subset(given):
             cautions.append(f"{name} was only part of its layer: save that part to a file first.")
-        value = _plain(given, context)
-        if value is None or value == "" or value == definition.defaultValue():
+        value = given_value(parameters, name, context)
+        if isinstance(value, QgsProcessingFeatureSourceDefinition):
+            value, _ = value.source.valueAsString(context.expressionContext())
+        if value is None or value == definition.defaultValue():
             continue
         if definition.isDestination():
             value = _destination(definition, value)
@@ -63,17 +65,6 @@ def _is_subset(given: object) -> bool:
         or given.featureLimit >= 0
         or getattr(given, "filterExpression", "")  # from QGIS 3.32
     )
-
-
-def _plain(given: object, context: QgsProcessingContext) -> object:
-    """The value inside the wrappers that dialogs and models put round it."""
-    if isinstance(given, QgsProcessingFeatureSourceDefinition):
-        given = given.source
-    elif isinstance(given, QgsProcessingOutputLayerDefinition):
-        given = given.sink
-    if isinstance(given, QgsProperty):
-        given, _ = given.value(context.expressionContext())
-    return given
 
 
 def _destination(definition: QgsProcessingParameterDefinition, path: object) -> object:

@@ -45,8 +45,6 @@ class Destinations:
     def _as_given(self, name: str) -> str:
         """The destination before QGIS has made up a path for a temporary one."""
         value = given_value(self._parameters, name, self._context)
-        if isinstance(value, QgsProcessingOutputLayerDefinition):
-            value, _ = value.sink.valueAsString(self._context.expressionContext())
         return "" if value is None else str(value)
 
     def prepare(self) -> None:

@@ -22,7 +22,7 @@ from qgis.core import (
 
 from ..core.errors import Cancelled
 from ..core.monitor import Monitor
-from .checks import given_value
+from .checks import given_raster, given_value
 from .command import command_line
 from .destinations import Destinations
 from .files.features import FeatureInput, feature_input
@@ -89,7 +89,7 @@ class Job:
         return self.text(name).lower() in ("true", "1")
 
     def raster(self, name: str) -> QgsRasterLayer:
-        return self.algorithm.parameterAsRasterLayer(self.parameters, name, self.context)
+        return given_raster(self.algorithm, self.parameters, name, self.context)
 
     def optional_raster(self, name: str) -> QgsRasterLayer | None:
         return self.raster(name) if self.has(name) else None

@@ -25,21 +25,17 @@ def scene() -> Parameter:
 
 
 def training_inputs() -> list[Parameter]:
+    samples = (
+        "Polygons, points or lines over places whose class you know, in any CRS. Several small, "
+        "scattered samples of a class are worth more than one large one."
+    )
+    names = "Names for numbered classes, if the layer's style does not give them."
     return [
         scene(),
-        declare.features(
-            "TRAINING",
-            "Training samples",
-            "Polygons, points or lines over places whose class you know, in any CRS. Several "
-            "small, scattered samples of a class are worth more than one large one.",
-        ),
+        declare.features("TRAINING", "Training samples", samples),
         class_field("TRAINING"),
-        declare.field(
-            "NAME_FIELD",
-            "Class name field",
-            "Names for numbered classes, for the legend and the report.",
-            "TRAINING",
-            optional=True,
+        declare.advanced(
+            declare.field("NAME_FIELD", "Class name field", names, "TRAINING", optional=True)
         ),
         group_field("TRAINING"),
     ]

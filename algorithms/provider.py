@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .assess import Assess
@@ -13,7 +13,7 @@ from .classify import Classify
 from .compare import Compare
 from .predict import Predict
 from .reduce import Reduce
-from .resources import icon_path, load_icon
+from .resources import ROOT, icon_path, load_icon
 from .sample import Sample
 from .sampledata import SampleData
 from .selectbands import SelectBands
@@ -57,6 +57,17 @@ class Provider(QgsProcessingProvider):
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return list(RASTER_EXTENSIONS)
 
+    def register(self) -> None:
+        QgsApplication.processingRegistry().addProvider(self)
+        self.refreshAlgorithms()
+
     def loadAlgorithms(self) -> None:
+        # The example models look their steps up in the registry, so wait until we are in it.
+        if QgsApplication.processingRegistry().providerById(self.ID) is None:
+            return
         for algorithm in ALGORITHMS:
             self.addAlgorithm(algorithm())
+        for path in sorted((ROOT / "models").glob("*.model3")):
+            model = QgsProcessingModelAlgorithm()
+            model.fromFile(str(path))
+            self.addAlgorithm(model)

@@ -4,12 +4,25 @@ from __future__ import annotations
 
 import shutil
 
-from qgis.core import QgsVectorLayer
+from qgis.core import (
+    QgsCategorizedSymbolRenderer,
+    QgsFillSymbol,
+    QgsRendererCategory,
+    QgsVectorLayer,
+)
 
 from . import declare
 from .base import Algorithm, Group
+from .files.classes import MapClass, with_colours
+from .files.styles import style_composite
+from .files.vector_output import make_feature, make_fields
 from .job import Job
 from .resources import ROOT
+
+# The bands at 860, 657 and 557 nm, each between its 2nd and 98th percentiles.
+COLOUR_INFRARED = ((50, 4241, 7457), (27, 2299, 5383), (17, 2681, 5790))
+# The names come first, since dialogs offer a layer's first field as the class field.
+COLUMNS = {"class_name": str, "class_id": int}
 
 
 class SampleData(Algorithm):
@@ -19,7 +32,7 @@ class SampleData(Algorithm):
     TAGS = ("example", "demo", "tutorial", "aviris", "hyperspectral")
     HELP = """Adds a hyperspectral image and its labelled fields to the project, for a first map.
 
-    Next open Classify an image, and choose class_name as the class field.
+    Next open Classify an image, choose these two layers and the class field class_name, and run.
 
     The image is AVIRIS, 145 x 145 pixels of 200 bands, with 16 classes. Its georeferencing is
     nominal. Credit: Baumgardner, Biehl and Landgrebe (2015), Purdue University Research
@@ -38,7 +51,23 @@ class SampleData(Algorithm):
 
     def execute(self, job: Job) -> None:
         shutil.copyfile(ROOT / "sample" / "scene.tif", job.output("OUTPUT"))
-        fields = QgsVectorLayer(str(ROOT / "sample" / "fields.gpkg"), "fields", "ogr")
+        style_composite(job.output("OUTPUT"), COLOUR_INFRARED)
+        layer = QgsVectorLayer(str(ROOT / "sample" / "fields.gpkg"), "fields", "ogr")
+        features = [
+            make_feature([feature[name] for name in COLUMNS], feature.geometry())
+            for feature in layer.getFeatures()
+        ]
+        renderer = _by_class(sorted({feature[0] for feature in features}))
         job.write_features(
-            "TRAINING", fields.fields(), list(fields.getFeatures()), fields.wkbType(), fields.crs()
+            "TRAINING", make_fields(COLUMNS), features, layer.wkbType(), layer.crs(), renderer
         )
+
+
+def _by_class(names: list[str]) -> QgsCategorizedSymbolRenderer:
+    """Translucent, so that the image shows through. A map takes its colours from this style."""
+    categories = []
+    for each in with_colours([MapClass(0, name, "") for name in names]):
+        symbol = QgsFillSymbol.createSimple({"color": each.colour, "outline_color": "white"})
+        symbol.setOpacity(0.7)
+        categories.append(QgsRendererCategory(each.name, symbol, each.name))
+    return QgsCategorizedSymbolRenderer("class_name", categories)

@@ -48,7 +48,8 @@ class Profile:
 
     def attempt(self, algorithm: str, /, **parameters: object) -> subprocess.CompletedProcess[str]:
         """Run one of our algorithms, by its short name, whether or not it succeeds."""
-        pairs = [f"{name}={value}" for name, value in parameters.items()]
+        lists = {name: v if isinstance(v, list) else [v] for name, v in parameters.items()}
+        pairs = [f"{name}={value}" for name, values in lists.items() for value in values]
         return self.call("--json", "run", f"hyperpursuit:{algorithm}", "--", *pairs)
 
     def run(self, algorithm: str, /, **parameters: object) -> dict[str, Any]:

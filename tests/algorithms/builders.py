@@ -106,6 +106,12 @@ class Tiny:
     def inputs(self):
         return {"INPUT": self.scene, "TRAINING": self.training, "CLASS_FIELD": "class"}
 
+    @property
+    def quick(self):
+        """The inputs and a fixed method, for tests that are not about choosing one."""
+        method = {"EXTRACT": "da", "COVARIANCE": "pooled", "PRIORS": "equal", "SPATIAL": "none"}
+        return self.inputs | method
+
 
 def tiny_scene(folder, n_bands=6):
     """24 x 30 pixels in three easily told stripes, classes 1 to 3, each with three 3 x 4 plots."""

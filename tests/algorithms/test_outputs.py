@@ -21,7 +21,7 @@ def earlier(tiny, tmp_path):
     (folder := tmp_path / "out").mkdir()
     for name in ("map.tif", "map.qml", "map.tif.aux.xml", "map.tif.ovr", "model.json"):
         (folder / name).write_text(f"earlier {name}")
-    return {**tiny.inputs, "OUTPUT": folder / "map.tif", "MODEL": folder / "model.json"}
+    return {**tiny.quick, "OUTPUT": folder / "map.tif", "MODEL": folder / "model.json"}
 
 
 def test_a_rerun_replaces_outputs_and_stale_side_files(run, earlier, tiny):
@@ -108,7 +108,7 @@ def test_an_input_is_never_overwritten(refused, tiny, tmp_path):
         {"INPUT": envi, "MODEL": tmp_path / "envi.hdr"},
         {"REPORT": tiny.training},
     ):
-        parameters = {**tiny.inputs, "OUTPUT": tmp_path / "map.tif", **clash}
+        parameters = {**tiny.quick, "OUTPUT": tmp_path / "map.tif", **clash}
         assert "would overwrite" in refused("classify", **parameters), clash
     assert contents(tmp_path).keys() == before.keys()
 
@@ -141,5 +141,5 @@ def test_bad_paths_are_refused_before_any_work(run, refused, tiny, tmp_path, out
     (tmp_path / "folder.tif").mkdir()
     before = contents(tmp_path).keys()
     paths = {name: tmp_path / path for name, path in outputs.items()}
-    assert message in refused("classify", **tiny.inputs, **paths)
+    assert message in refused("classify", **tiny.quick, **paths)
     assert (run.log, contents(tmp_path).keys()) == ("", before)

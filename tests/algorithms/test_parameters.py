@@ -14,6 +14,7 @@ from hyperpursuit.algorithms.command import quoted_for_cmd
 from hyperpursuit.algorithms.declare import is_advanced
 from hyperpursuit.algorithms.job import Job
 from hyperpursuit.algorithms.parameters import read_options
+from hyperpursuit.algorithms.provider import ALGORITHMS
 from hyperpursuit.core.options import Options
 
 from builders import box, memory_layer
@@ -51,12 +52,11 @@ def job(run):
 
 
 def test_everything_has_help_tags_and_an_icon():
-    provider = QgsApplication.processingRegistry().providerById("hyperpursuit")
-    assert {each.name() for each in provider.algorithms()} == {
+    assert {each.ID for each in ALGORITHMS} == {
         *("classify", "train", "predict", "reduce", "transform", "selectbands", "separability"),
         *("compare", "checktraining", "split", "sample", "sampledata", "assess"),
     }
-    for each in provider.algorithms():
+    for each in (algorithm(each.ID) for each in ALGORITHMS):
         assert each.shortHelpString() and each.tags() and not each.icon().pixmap(16).isNull()
         assert all(parameter.help() for parameter in each.parameterDefinitions())
 
@@ -64,7 +64,7 @@ def test_everything_has_help_tags_and_an_icon():
 def test_the_main_dialog_is_short():
     shown = [p for p in algorithm("classify").parameterDefinitions() if not is_advanced(p)]
     inputs = [parameter.name() for parameter in shown if not parameter.isDestination()]
-    assert inputs == ["INPUT", "TRAINING", "CLASS_FIELD", "NAME_FIELD"]
+    assert inputs == ["INPUT", "TRAINING", "CLASS_FIELD"]
 
 
 @pytest.mark.parametrize(("name", "value", "advice"), MISTAKES)

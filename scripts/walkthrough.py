@@ -1,0 +1,140 @@
+"""The tutorial, clicked through in the QGIS desktop. `pictures.py` starts it there.
+
+It saves screenshots, and what it saw as seen.json, in the folder named by $WALKTHROUGH.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import qgis.utils
+from processing.core.ProcessingResults import resultsList
+from processing.gui.AlgorithmDialog import AlgorithmDialog
+from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
+from processing.tools.dataobjects import createContext
+from qgis.core import QgsApplication, QgsProject
+from qgis.PyQt.QtCore import QEventLoop, QTimer
+from qgis.PyQt.QtWidgets import QDockWidget, QWidget
+
+FOLDER = Path(os.environ["WALKTHROUGH"])
+IFACE = qgis.utils.iface
+REGISTRY = QgsApplication.processingRegistry()
+
+
+def wait(until: Callable[[], bool] = lambda: True) -> None:
+    """Let QGIS work until the condition holds, and at least long enough to repaint."""
+    while True:
+        loop = QEventLoop()
+        QTimer.singleShot(200, loop.quit)
+        loop.exec()
+        if until() and not IFACE.mapCanvas().isDrawing():
+            return
+
+
+def shoot(widget: QWidget, name: str) -> None:
+    IFACE.messageBar().clearWidgets()
+    wait()
+    widget.grab().save(str(FOLDER / f"{name}.png"))
+
+
+def open_dialog(name: str, **values: Any) -> AlgorithmDialog:
+    dialog = AlgorithmDialog(REGISTRY.createAlgorithmById(f"hyperpursuit:{name}"))
+    dialog.show()
+    dialog.resize(900, 680)
+    for parameter, value in values.items():
+        dialog.mainWidget().wrappers[parameter].setParameterValue(value, createContext())
+    return dialog
+
+
+def press_run(dialog: AlgorithmDialog) -> None:
+    dialog.runButton().click()
+    wait(dialog.runButton().isEnabled)
+
+
+def show_toolbox() -> None:
+    window = IFACE.mainWindow()
+    window.resize(1200, 780)
+    window.findChild(QDockWidget, "Browser").hide()
+    toolbox = window.findChild(QDockWidget, "ProcessingToolbox")
+    toolbox.show()
+    toolbox.searchBox.setText("hyperpursuit")
+
+
+def first_map() -> dict[str, Any]:
+    """Load the sample, choose the class field, and press Run."""
+    press_run(dialog := open_dialog("sampledata"))
+    dialog.close()
+    IFACE.mapCanvas().zoomToFullExtent()
+    shoot(IFACE.mainWindow(), "sample")
+    dialog = open_dialog("classify", INPUT="Indian Pines image", CLASS_FIELD="class_name")
+    shoot(dialog, "dialog")
+    press_run(dialog)
+    shoot(dialog, "log")
+    dialog.close()
+    layers = QgsProject.instance().mapLayers().values()
+    for node in QgsProject.instance().layerTreeRoot().findLayers():
+        node.setItemVisibilityChecked(node.name() == "Class map")
+        node.setExpanded(node.name() == "Class map")
+    qgis.utils.plugins["processing"].resultsDock.hide()
+    shoot(IFACE.mainWindow(), "map")
+    return {
+        "layers": {layer.name(): layer.renderer().type() for layer in layers},
+        "reports": [Path(result.filename).is_file() for result in resultsList.getResults()],
+    }
+
+
+def batch() -> list[str]:
+    """Two rows in the batch dialog. Gives the renderers of the maps that it loads."""
+    dialog = BatchAlgorithmDialog(REGISTRY.createAlgorithmById("hyperpursuit:classify"))
+    panel = dialog.mainWidget()
+    panel.addRow()
+    panel.checkLoadLayersOnCompletion.setChecked(True)
+    values = {"INPUT": "Indian Pines image", "TRAINING": "Indian Pines fields"}
+    values |= {"CLASS_FIELD": "class_id", "PREPROCESS": "average", "EXTRACT": "da"}
+    values |= {"COVARIANCE": "pooled", "PRIORS": "equal", "SPATIAL": "none"}
+    for row in range(2):
+        for parameter, column in panel.parameter_to_column.items():
+            if parameter in values:
+                panel.wrappers[row][column].setParameterValue(values[parameter], createContext())
+        cell = panel.tblParameters.cellWidget(row + 1, panel.parameter_to_column["OUTPUT"])
+        cell.setValue(str(FOLDER / f"batch{row}.tif"))
+    dialog.show()
+    press_run(dialog)
+    shoot(dialog, "batch")
+    layers = QgsProject.instance().mapLayers().values()
+    return [layer.renderer().type() for layer in layers if "batch" in Path(layer.source()).name]
+
+
+def reload_plugin() -> dict[str, Any]:
+    def count() -> int:
+        return sum(each.id().startswith("hyperpursuit:") for each in REGISTRY.algorithms())
+
+    enabled = count()
+    qgis.utils.unloadPlugin("hyperpursuit")
+    disabled = count(), [name for name in sys.modules if name.startswith("hyperpursuit")]
+    qgis.utils.loadPlugin("hyperpursuit")
+    qgis.utils.startPlugin("hyperpursuit")
+    return {"enabled": enabled, "disabled": disabled, "again": count()}
+
+
+def main() -> None:
+    show_toolbox()
+    seen = {**first_map(), "batch": batch(), **reload_plugin()}
+    (FOLDER / "seen.json").write_text(json.dumps(seen), "utf-8")
+    os._exit(0)
+
+
+def fail(*exception: Any) -> None:
+    """In place of QGIS's error dialog, which would wait for a click."""
+    traceback.print_exception(*exception, file=sys.__stderr__)
+    os._exit(1)
+
+
+sys.excepthook = fail
+QTimer.singleShot(0, main)

@@ -1,0 +1,56 @@
+"""The Graphical Modeler: the example models, and chaining through temporary outputs."""
+
+import pytest
+from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingModelChildDependency
+
+from builders import read_raster, write_raster
+from model_builder import add_step, output_of
+
+
+def agreement(path, truth):
+    return (read_raster(path) == truth).mean()
+
+
+def test_split_classify_and_assess(qgis_process, tiny, tmp_path):
+    outputs = {"classify:Map": tmp_path / "map.tif", "assess:Report": tmp_path / "report.html"}
+    qgis_process.run("Split, classify and assess", **tiny.inputs, **outputs)
+    assert agreement(tmp_path / "map.tif", tiny.truth) > 0.9
+    assert "Confusion" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_train_once_and_map_another_image(qgis_process, tiny, tmp_path):
+    other = write_raster(tmp_path / "other.tif", tiny.pixels[:, ::-1])
+    outputs = {"predict:Map": tmp_path / "map.tif"}
+    qgis_process.run("Train once and map another image", **tiny.inputs, OTHER=other, **outputs)
+    assert agreement(tmp_path / "map.tif", tiny.truth[:, ::-1]) > 0.9
+
+
+def test_stack_band_files_and_classify(qgis_process, tiny, tmp_path):
+    files = [write_raster(tmp_path / f"B{n}.tif", tiny.pixels[..., n]) for n in range(6)]
+    given = {"BAND_FILES": files, "TRAINING": tiny.training, "CLASS_FIELD": "class"}
+    outputs = {"classify:Map": tmp_path / "map.tif", "classify:Report": tmp_path / "report.html"}
+    qgis_process.run("Stack band files and classify", **given, **outputs)
+    assert agreement(tmp_path / "map.tif", tiny.truth) > 0.9
+
+
+@pytest.mark.parametrize(("needed", "is_sieved"), [(0.5, True), (1.5, False)])
+def test_reduce_classify_and_sieve_if_accurate(qgis_process, tiny, tmp_path, needed, is_sieved):
+    inputs = {name: str(value) for name, value in tiny.inputs.items()}
+    model = QgsProcessingModelAlgorithm("chain")
+    add_step(model, "reduce", "hyperpursuit:reduce", inputs)
+    add_step(model, "classify", "hyperpursuit:classify", inputs | {"INPUT": output_of("reduce")})
+    condition = {"name": "good", "expression": f"@classify_OVERALL_ACCURACY > {needed}"}
+    branch = add_step(model, "branch", "native:condition", {})
+    branch.setConfiguration({"conditions": [condition]})
+    branch.setDependencies([QgsProcessingModelChildDependency("classify")])
+    sieved = tmp_path / "sieved.tif"
+    sieve = add_step(
+        model, "sieve", "gdal:sieve", {"INPUT": output_of("classify")}, {"OUTPUT": "M"}
+    )
+    sieve.setDependencies([QgsProcessingModelChildDependency("branch", "good")])
+    model.toFile(str(tmp_path / "chain.model3"))
+
+    done = qgis_process.call("run", str(tmp_path / "chain.model3"), "--", f"sieve:M={sieved}")
+    assert done.returncode == 0, done.stderr
+    assert sieved.exists() == is_sieved
+    assert not is_sieved or agreement(sieved, tiny.truth) > 0.9
