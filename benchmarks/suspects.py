@@ -69,7 +69,9 @@ def load() -> tuple[np.ndarray, np.ndarray]:
 
 def main() -> None:
     scene, truth = load()
-    print("| Plot | Most a class | Errors | Found | Others flagged, mean | Worst run |")
+    print(
+        "| Plot, in pixels | Most plots a class | Errors | Found | Others flagged, mean | Worst run |"
+    )
     print("| --- " * 6 + "|")
     for alike in (False, True):
         for side, most in LAYOUTS:

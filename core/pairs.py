@@ -9,6 +9,7 @@ import numpy as np
 from .accuracy import Confusion, ratio
 from .covariance import estimate
 from .model import Model
+from .options import Options
 from .samples import Samples
 from .separability import Separability, separability
 
@@ -25,11 +26,15 @@ class Pairs(NamedTuple):
         return np.lexsort((self.distances.bhattacharyya, -np.nan_to_num(self.confusion)))
 
 
-def class_pairs(model: Model, samples: Samples, held_out: Confusion | None) -> Pairs:
-    """Measure the training pixels in the model's features."""
-    options = model.options
+def class_pairs(
+    model: Model, samples: Samples, asked: Options, held_out: Confusion | None
+) -> Pairs:
+    """Measure the training pixels in the model's features.
+
+    Covariances are as asked, not as `auto` chose, since a common one has no covariance term.
+    """
     # Only ML has shown that each class's sample covariance can be inverted.
-    method = options.covariance if options.classifier == "ml" else "auto"
+    method = asked.covariance if asked.classifier == "ml" else "auto"
     features = model.transform(samples.spectra)
     distances = separability(estimate(features, samples.labels, method, samples.class_names))
     if held_out is None:

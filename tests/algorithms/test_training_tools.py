@@ -38,6 +38,7 @@ def test_held_out_confusion_exposes_twin_classes(run, tiny, tmp_path):
     assert twins["held_out_confusion"] == pytest.approx(0.5, abs=0.15)
     assert twins["jeffries_matusita"] == pytest.approx(2 - 2 * np.exp(-twins["bhattacharyya"]))
     assert [row["held_out_confusion"] for row in others] == [0, 0]
+    assert twins["covariance_term"] > 1e-4
     hardest = Report(outputs["REPORT"]).rows("Separability")[0]
     assert hardest[:3] == ["a", "b", f"{twins['held_out_confusion']:.1%}"]
 

@@ -24,11 +24,16 @@ def test_pairs_have_the_closed_form_distance_and_come_hardest_first():
     spectra = rng.normal(size=(len(labels), 3))
     spectra[:, 0] += np.array([0, 4, 6])[labels]
     samples = Samples.from_arrays(spectra, labels)
-    model = fit(samples, Options(preprocess="none", extract="da", covariance="sample"))
-    pairs = class_pairs(model, samples, None)
+    options = Options(preprocess="none", extract="da", covariance="sample")
+    model = fit(samples, options)
+    pairs = class_pairs(model, samples, options, None)
     np.testing.assert_allclose(pairs.distances.bhattacharyya, [2, 4.5, 0.5], rtol=0.08)
     assert np.isnan(pairs.confusion).all()
     assert pairs.hardest_first.tolist() == [2, 0, 1]
 
     first_taken_for_last = Confusion.of(labels, np.where(labels == 0, 2, labels), 3)
-    assert class_pairs(model, samples, first_taken_for_last).hardest_first.tolist() == [1, 2, 0]
+    assert class_pairs(model, samples, options, first_taken_for_last).hardest_first.tolist() == [
+        1,
+        2,
+        0,
+    ]

@@ -16,6 +16,8 @@ from .page import listed, percent
 
 # Mutual confusion of a pair. Two identical classes score 0.5.
 OFTEN_CONFUSED, INSEPARABLE = 0.15, 0.35
+# Fewer confused pixels than this may be chance.
+FEWEST_ERRORS = 5
 MOST_PAIRS, MOST_NAMES = 4, 10
 FEW_PIXELS, FEW_SAMPLES = 10, 30
 MOSTLY_MISSED = 0.5
@@ -45,7 +47,8 @@ def advice(run: FinishedRun) -> list[Markup]:
 
 def _confused_pairs(confusion: Confusion, names: Sequence[str], place: str) -> Iterator[Advice]:
     first, second = np.triu_indices(len(names), 1)
-    shares = np.nan_to_num(mutual_confusion(confusion)[first, second])
+    errors = confusion.counts[first, second] + confusion.counts[second, first]
+    shares = np.where(errors >= FEWEST_ERRORS, mutual_confusion(confusion)[first, second], 0)
     worst, *others = np.argsort(-shares, kind="stable")
     if shares[worst] < OFTEN_CONFUSED:
         return

@@ -11,9 +11,11 @@ from .charts import Series, line_chart, scatter
 from .held_out import KINDS, ranked
 from .markup import Markup
 from .page import figure, note, number, paragraph, percent, section, swatch, table
+from .spectra import selected_bands
 
 MOST_POINTS = 2000
 N_BINS = 40
+SHRUNK = " Each class's covariance is shrunk towards the common one, as far as its size needs."
 
 
 def features_section(run: FinishedRun) -> Markup:
@@ -21,9 +23,11 @@ def features_section(run: FinishedRun) -> Markup:
     limit = MOST_POINTS // len(classes)
     members = (np.flatnonzero(samples.labels == label) for label in range(len(classes)))
     features = [run.model.transform(samples.spectra[thinned(own, limit)]) for own in members]
+    bands = [run.training.scene.bands[index] for index in selected_bands(run.model)]
+    names = [f"Band {band.number}" for band in bands] or ["Feature 1", "Feature 2"]
     if count > 1:
         series = [Series(c.name, f[:, 0], f[:, 1], c.colour) for c, f in zip(classes, features)]
-        chart = scatter(series, "Feature 1", "Feature 2")
+        chart = scatter(series, *names[:2])
         caption = f"Training pixels (up to {limit:,} a class) in features 1 and 2 of {count}."
     else:
         edges = np.histogram_bin_edges(np.vstack(features), N_BINS)
@@ -32,7 +36,7 @@ def features_section(run: FinishedRun) -> Markup:
             Series(one.name, edges.repeat(2), np.pad(share.repeat(2), 1), one.colour)
             for one, share in zip(classes, shares)
         ]
-        chart = line_chart(series, "Feature 1", "Share of the class (%)", height=260)
+        chart = line_chart(series, names[0], "Share of the class (%)", height=260)
         caption = "Histogram of the training pixels in the model's only feature."
     caution = " The features were fitted to these pixels, so new ones will overlap more."
     return section("Features", figure(chart, caption + caution))
@@ -67,6 +71,7 @@ def separability_section(run: FinishedRun, pairs: Pairs, most: int) -> Markup:
         note(
             "B is the Bhattacharyya distance, the sum of a term for the classes' means and one "
             "for their covariances. JM, the Jeffries-Matusita distance, is the same on a scale "
-            "from 0 (identical) to 2 (no overlap)."
+            "from 0 (identical) to 2 (no overlap).",
+            SHRUNK if run.asked.covariance == "auto" else None,
         ),
     )

@@ -9,7 +9,18 @@ import numpy as np
 from ..results import Assessment, FinishedRun
 from .accuracy import class_accuracy_table, confusion_figure
 from .markup import Markup, tag
-from .page import Figure, bullets, headline, number, paragraph, percent, section, swatch, table
+from .page import (
+    Figure,
+    bullets,
+    headline,
+    note,
+    number,
+    paragraph,
+    percent,
+    section,
+    swatch,
+    table,
+)
 
 
 class Kind(NamedTuple):
@@ -107,8 +118,8 @@ def samples_section(run: FinishedRun) -> Markup:
     )
     return section(
         "Training data",
-        paragraph("A sample is one polygon, line or point."),
         table(header, zip(*columns)),
+        note("A sample is one polygon, line or point. “Found” is the producer's accuracy."),
     )
 
 

@@ -33,7 +33,7 @@ th, td { padding: 3px 8px; text-align: left; border-bottom: 1px solid #e4e8eb }
 th { vertical-align: bottom; border-bottom-color: #56616b; line-height: 1.25 }
 td { overflow-wrap: anywhere; min-width: 5em }
 th.number, td.number { text-align: right; min-width: 0 }
-th.number { width: 3em }
+th.number { max-width: 7.5em }
 td.number { white-space: nowrap }
 tr, pre, .headline { break-inside: avoid }
 .class { display: flex }
@@ -42,7 +42,11 @@ tr, pre, .headline { break-inside: avoid }
 pre { font-size: .85em; padding: 10px 12px; background: #f2f5f7; border-radius: 6px;
   white-space: pre-wrap; overflow-wrap: anywhere }
 @page { margin: 18mm }
-@media print { body { font-size: 10pt; margin: 0; padding: 0; max-width: none } }
+@media print {
+  body { font-size: 10pt; margin: 0; padding: 0; max-width: none }
+  .table { overflow: visible }
+  svg { max-height: 215mm }
+}
 """)
 
 

@@ -9,6 +9,7 @@ from ..label_notes import counted
 from ..results import FinishedRun
 from .markup import Markup, joined, tag
 from .page import bullets, code, note, paragraph, section, table
+from .spectra import selected_bands
 
 EXTRACTION_OPTIONS = ("preprocess", "n_groups", "index", "extract", "n_features", "covariance")
 MEANINGS = {
@@ -54,13 +55,12 @@ def method_in_words(run: FinishedRun, classifies: bool) -> str:
     model = run.model
     words = {name: known.get(getattr(model.options, name)) for name, known in MEANINGS.items()}
     sizes = {"preprocess": model.preprocessing.n_outputs, "extract": model.n_features}
-    steps = [
-        f"{counted(n, 'feature')} by {words[step]}" for step, n in sizes.items() if words[step]
-    ]
+    steps = [f"{counted(n, 'feature')} by {words[key]}" for key, n in sizes.items() if words[key]]
     reduced = f"turned into {', then '.join(steps)}" if steps else "used unchanged"
-    text = (
-        f"The {counted(model.n_bands, 'band')} {'were' if model.n_bands > 1 else 'was'} {reduced}."
-    )
+    if selected_bands(model):
+        reduced = f"cut down to {model.n_features} by subset selection"
+    verb = "were" if model.n_bands > 1 else "was"
+    text = f"The {counted(model.n_bands, 'band')} {verb} {reduced}."
     if classifies:
         spatial = f", with {words['spatial']}" if words["spatial"] else ", one at a time"
         text += f" Pixels were classified by {words['classifier']}{spatial}."

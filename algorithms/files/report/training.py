@@ -20,7 +20,7 @@ from .held_out import (
 )
 from .map_figure import areas_figure, map_figure
 from .markup import Markup, joined, tag
-from .page import bullets, note, page, paragraph, percent, section
+from .page import bullets, listed, note, page, paragraph, percent, section
 from .settings import method_in_words, settings_section
 from .spectra import selected_bands, selected_section, spectra_section
 
@@ -49,33 +49,28 @@ def extraction_report(
 ) -> str:
     """The report of a run whose product is features or bands, not a map."""
     name = run.training.scene.name
-    tests = [
-        paragraph(
-            f"As a test, a classifier on these features was right for "
-            f"{percent(one.confusion.overall_accuracy)} of held-out pixels {KINDS[one.kind].place}."
-        )
-        for one in ranked(run)
+    scores = [
+        f"{percent(one.confusion.overall_accuracy)} {KINDS[one.kind].place}" for one in ranked(run)
     ]
+    test = paragraph(f"Tested on held-out pixels, they give an accuracy of {listed(scores)}.")
+    how = section("How it was tested", *(explanation(one.kind) for one in ranked(run)))
     return page(
         f"{'Bands' if selected_bands(run.model) else 'Features'} and classes of {name}",
         describe_training(run.training, title),
-        _summary(
-            run,
-            method_in_words(run, classifies=False),
-            joined([*tests, *(explanation(one.kind) for one in ranked(run))]),
-        ),
+        _summary(run, method_in_words(run, classifies=False), test if scores else None),
         selected_section(run),
         separability_section(run, pairs_of(run), most_pairs),
         spectra_section(run),
         features_section(run),
         samples_section(run),
+        how if scores else None,
         settings_section(run, command, classifies=False),
     )
 
 
 def pairs_of(run: FinishedRun) -> Pairs:
     held_out = next((one.confusion for one in ranked(run)), None)
-    return class_pairs(run.model, run.training.samples, held_out)
+    return class_pairs(run.model, run.training.samples, run.asked, held_out)
 
 
 def describe_training(training: Training, algorithm: str) -> str:
@@ -91,7 +86,7 @@ def input_notes(notes: tuple[str, ...]) -> Markup | None:
     return joined([tag("h3", "About the input"), bullets(notes)]) if notes else None
 
 
-def _summary(run: FinishedRun, method: str, accuracy: Markup) -> Markup:
+def _summary(run: FinishedRun, method: str, accuracy: Markup | None) -> Markup:
     steps = advice(run)
     if run.map is not None:
         remedy = " label the points from Draw reference points, and assess the map with them."
