@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from osgeo import gdal_array
 
+from ..algorithms.files.gdal_calls import gdal_errors
 from ..core.samples import Samples
 from ..core.suspects import check_features
 
@@ -63,15 +64,14 @@ def trial(
 
 def load() -> tuple[np.ndarray, np.ndarray]:
     """Indian Pines as (rows, columns, bands), and its classes."""
-    scene, truth = (gdal_array.LoadFile(str(SAMPLE / name)) for name in ("scene.tif", "truth.tif"))
+    with gdal_errors("Cannot read the sample scene", "Restore the sample folder."):
+        scene, truth = (gdal_array.LoadFile(str(SAMPLE / f"{n}.tif")) for n in ("scene", "truth"))
     return scene.transpose(1, 2, 0), truth
 
 
 def main() -> None:
     scene, truth = load()
-    print(
-        "| Plot, in pixels | Most plots a class | Errors | Found | Others flagged, mean | Worst run |"
-    )
+    print("| Plot, in pixels | Most plots a class | Errors | Found | Others flagged | At worst |")
     print("| --- " * 6 + "|")
     for alike in (False, True):
         for side, most in LAYOUTS:

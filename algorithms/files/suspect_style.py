@@ -24,7 +24,11 @@ def suspect_renderer(wkb_type: int) -> QgsRuleBasedRenderer:
     root = QgsRuleBasedRenderer.Rule(None)
     for place, (label, condition, colour, width) in enumerate(RULES):
         symbol = _symbol(wkb_type, colour, width)
-        symbol.symbolLayer(0).setRenderingPass(len(RULES) - place)  # suspects on top
+        if place == 0:  # on top, and edged in white since false-colour vegetation is red too
+            halo = _symbol(wkb_type, "255,255,255", width + 0.9)
+            symbol.insertSymbolLayer(0, halo.symbolLayer(0).clone())
+            for order, part in enumerate(symbol.symbolLayers(), 1):
+                part.setRenderingPass(order)
         root.appendChild(QgsRuleBasedRenderer.Rule(symbol, filterExp=condition, label=label))
     return QgsRuleBasedRenderer(root)
 

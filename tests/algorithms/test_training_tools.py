@@ -112,7 +112,8 @@ def test_suspects_alone_are_drawn_in_red(check, name, geometry, shape):
     for feature in layer.getFeatures():
         context.expressionContext().setFeature(feature)
         colours += [
-            symbol.color().name() for symbol in renderer.symbolsForFeature(feature, context)
+            symbol.symbolLayers()[-1].color().name()
+            for symbol in renderer.symbolsForFeature(feature, context)
         ]
     renderer.stopRender(context)
     assert colours == ["#e31a1c"] + ["#1f78b4"] * len(rows)

@@ -38,7 +38,7 @@ class Axis:
         """Places on the canvas; not finite for values that have none."""
         with np.errstate(all="ignore"):
             at, low, high = (np.log(v) if self.log else v for v in (values, self.low, self.high))
-            return self.start + (at - low) / (high - low) * (self.end - self.start)
+            return np.asarray(self.start + (at - low) / (high - low) * (self.end - self.start))
 
     def ticks(self) -> list[tuple[float, str]]:
         """The place and text of each tick."""

@@ -27,7 +27,7 @@ def features_section(run: FinishedRun) -> Markup:
     names = [f"Band {band.number}" for band in bands] or ["Feature 1", "Feature 2"]
     if count > 1:
         series = [Series(c.name, f[:, 0], f[:, 1], c.colour) for c, f in zip(classes, features)]
-        chart = scatter(series, *names[:2])
+        chart = scatter(series, names[0], names[1])
         caption = f"Training pixels (up to {limit:,} a class) in features 1 and 2 of {count}."
     else:
         edges = np.histogram_bin_edges(np.vstack(features), N_BINS)

@@ -20,7 +20,7 @@ def confusion_heat_map(
 ) -> Markup:
     """Counts of (mapped, reference) classes, shaded by their share of the reference class."""
     n_rows, n_columns = counts.shape
-    size, slant = (FONT_SIZE, 50) if n_columns <= MANY_COLUMNS else (9, 90)
+    size, slant = (float(FONT_SIZE), 50) if n_columns <= MANY_COLUMNS else (9.0, 90)
     left = 30 + min(max(text_width(name, size) for name in row_names), NAME_ROOM)
     longest = min(max(text_width(name, size) for name in column_names), NAME_ROOM)
     upright = longest + 10 <= min((WIDTH - left) / n_columns, 130)
