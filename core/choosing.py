@@ -1,30 +1,37 @@
-"""The choices left to `auto`, made on held-out pixels."""
+"""The choices left to `auto`, made on held-out pixels.
+
+Held-out scores of a few polygons are noisy, and simply taking the best does worse than never
+choosing. So each choice has a safe default, which a rival must beat by more than chance.
+"""
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from .options import Options
-from .recipe import Recipe, recipes
+from .recipe import recipes
 from .smoothing import LIGHT, OFF, STRONG
 from .trials import DISTANT, NEAR, Candidate, Trials
 
-# Losses are compared as ratios, and one on new ground counts twice: a gain near the samples is
+# Losses are compared as ratios, and new ground counts for more: a gain near the samples is
 # taken only where it costs little there.
-VIEW_WEIGHTS = {NEAR: 1 / 3, DISTANT: 2 / 3}
+VIEW_WEIGHTS = {NEAR: 0.4, DISTANT: 0.6}
 # Losses below this are all as good as none.
 NEGLIGIBLE = 0.01
-# A later, more complex candidate must lower the loss by this share.
-TIE = 0.02
-SMOOTHINGS = {
-    (OFF, OFF): "no smoothing",
-    (OFF, LIGHT): "light smoothing of the scores",
-    (OFF, STRONG): "strong smoothing of the scores",
-    (STRONG, LIGHT): "smoothing of the features and the scores",
-}
+# Within this ratio of losses, the simpler candidate wins.
+TIE = 0.01
+# The standard errors by which a rival must lead. The more seldom its kind is truly better,
+# the more it takes.
+OFTEN, SOMETIMES, SELDOM = 0.5, 1.0, 3.0
+
+
+class Rival(NamedTuple):
+    name: str
+    candidate: Candidate
+    lead: float = 0.0
+    simpler: bool = False
 
 
 class Choice(NamedTuple):
@@ -33,92 +40,92 @@ class Choice(NamedTuple):
 
 
 def choose(trials: Trials, options: Options) -> Choice:
-    """The candidate that obeys the options and does best on held-out pixels."""
-    plain = _per_pixel(trials, options, smoothed=False)
-    if options.spatial == "smooth":
-        plain = [candidate._replace(scores=LIGHT) for candidate in plain]
-    if len(plain) == 1 and options.spatial in ("none", "echo"):
-        return Choice(plain[0])
-    if not (trials.folds(NEAR) and trials.folds(DISTANT)):
-        reason = f"Too few samples to hold any out, so the model is {plain[0].recipe.name}."
-        return Choice(plain[0], (reason,))
-
-    tried = _with_stand_ins([candidate._replace(scores=OFF) for candidate in plain])
-    best = _best(trials, list(tried))
-    reasons = [_classifier_reason(trials, best, tried)] if len(tried) > 1 else []
-    if options.spatial in ("auto", "smooth"):
-        smoothed = _per_pixel(trials, options, smoothed=True)
-        rivals = _with_stand_ins([each for each in smoothed if each.priors == best.priors])
-        tried |= rivals
-        ways = [
-            *([best] if options.spatial == "auto" else []),
-            best._replace(scores=LIGHT),
-            best._replace(scores=STRONG),
-            _best(trials, list(rivals))._replace(scores=LIGHT),
-        ]
-        best = _best(trials, ways)
-        if best.features != OFF:
-            reasons = [_classifier_reason(trials, best._replace(scores=OFF), rivals)]
-        reasons.append(_smoothing_reason(trials, best, ways))
-    return Choice(best._replace(recipe=tried[best._replace(scores=OFF)]), tuple(reasons))
+    """The candidate that obeys the options and that held-out pixels support."""
+    open_priors = options.leaves_priors_open and not trials.samples.is_balanced
+    priors = "training" if open_priors or options.priors == "training" else "equal"
+    best, reasons = Candidate(recipes(options)[0], priors), []
+    for rivals_of in (_recipes, *([_priors] if open_priors else []), _smoothings):
+        rivals = rivals_of(best, options)
+        if len(rivals) < 2:
+            continue
+        if trials.folds(NEAR) and trials.folds(DISTANT):
+            winner = _contest(trials, rivals)
+            reasons.append(_reason(trials, winner, rivals))
+        else:
+            winner = rivals[0]
+            reasons.append(f"Kept the default, {winner.name}: too few samples to hold any out.")
+        best = winner.candidate
+    return Choice(best, tuple(reasons))
 
 
-def stand_in(recipe: Recipe) -> Recipe:
-    """A recipe that is quick to fit many times and cannot fail, to be tried in its place."""
-    options = recipe.options
-    extract = "da" if options.extract in ("dbfe", "nwfe", "select") else options.extract
-    covariance = "auto" if options.covariance in ("sample", "looc") else options.covariance
-    quick = replace(options, extract=extract, covariance=covariance, subclasses=False)
-    return replace(recipe, options=quick)
-
-
-def _per_pixel(trials: Trials, options: Options, smoothed: bool) -> list[Candidate]:
-    if options.priors != "auto":
-        priors: tuple[str, ...] = (options.priors,)
-    elif not options.leaves_priors_open or trials.samples.is_balanced:
-        priors = ("equal",)
-    else:
-        priors = ("equal", "training")
+def _recipes(best: Candidate, options: Options) -> list[Rival]:
     return [
-        Candidate(recipe, each, STRONG if smoothed else OFF)
-        for recipe in recipes(options, smoothed)
-        for each in priors
+        Rival(
+            recipe.name,
+            best._replace(recipe=recipe),
+            SOMETIMES if recipe.options.extract == best.recipe.options.extract else SELDOM,
+            simpler=recipe.options.extract != "kernel",
+        )
+        for recipe in recipes(options)
     ]
 
 
-def _with_stand_ins(candidates: list[Candidate]) -> dict[Candidate, Recipe]:
-    """Each candidate as it is tried, with the recipe that it stands for."""
-    return {each._replace(recipe=stand_in(each.recipe)): each.recipe for each in candidates}
+def _priors(best: Candidate, options: Options) -> list[Rival]:
+    return [
+        Rival("priors from the training pixels", best),
+        Rival("equal priors", best._replace(priors="equal"), SELDOM, simpler=True),
+    ]
 
 
-def _best(trials: Trials, candidates: list[Candidate]) -> Candidate:
-    def cost(candidate: Candidate) -> float:
-        return sum(
-            weight * np.log(trials.outcome(candidate, view).loss + NEGLIGIBLE)
-            for view, weight in VIEW_WEIGHTS.items()
-        )
-
-    best = candidates[0]
-    for rival in candidates[1:]:
-        if cost(rival) < cost(best) - TIE:
-            best = rival
-    return best
-
-
-def _classifier_reason(trials: Trials, best: Candidate, tried: dict[Candidate, Recipe]) -> str:
-    rivals = {each.recipe.name: each for each in tried if each.priors == best.priors}
-    return _reason(trials, f"{best.recipe.name} and {best.priors} priors", rivals)
+def _smoothings(best: Candidate, options: Options) -> list[Rival]:
+    if options.spatial in ("none", "echo"):
+        return []
+    both = Candidate(best.recipe.for_smoothed_features(), best.priors, STRONG, LIGHT)
+    kernel = f" for {both.recipe.name}" if both.recipe.options.extract == "kernel" else ""
+    return [
+        Rival("light smoothing of the scores", best._replace(scores=LIGHT)),
+        Rival("strong smoothing of the scores", best._replace(scores=STRONG), OFTEN),
+        Rival(f"smoothing of the features too{kernel}", both, OFTEN),
+        *([Rival("no smoothing", best, SELDOM, simpler=True)] if options.spatial == "auto" else []),
+    ]
 
 
-def _smoothing_reason(trials: Trials, best: Candidate, ways: list[Candidate]) -> str:
-    rivals = {SMOOTHINGS[each.features, each.scores]: each for each in ways}
-    return _reason(trials, SMOOTHINGS[best.features, best.scores], rivals)
+def _contest(trials: Trials, rivals: list[Rival]) -> Rival:
+    """The first, unless another leads it by enough."""
+    margins = [0.0]
+    for rival in rivals[1:]:
+        gain, error = _gain(trials, rivals[0].candidate.stand_in(), rival.candidate.stand_in())
+        margins.append(gain - rival.lead * error + (TIE if rival.simpler else -TIE))
+    return rivals[int(np.argmax(margins))]
 
 
-def _reason(trials: Trials, chosen: str, rivals: dict[str, Candidate]) -> str:
-    scores = "; ".join(
-        f"{name} {trials.outcome(each, NEAR).accuracy:.0%} and "
-        f"{trials.outcome(each, DISTANT).accuracy:.0%}"
-        for name, each in rivals.items()
+def _gain(trials: Trials, default: Candidate, rival: Candidate) -> tuple[float, float]:
+    """The log of the default's loss over the rival's, and its standard error.
+
+    Pixels of one group err together, so the groups are the independent observations.
+    """
+    groups = np.unique(trials.samples.group_ids, return_inverse=True)[1]
+    gain, deviations = 0.0, np.zeros(groups.max() + 1)
+    for view, weight in VIEW_WEIGHTS.items():
+        first, second = trials.outcome(default, view), trials.outcome(rival, view)
+        totals = [each.weights @ each.losses + NEGLIGIBLE for each in (first, second)]
+        gain += weight * np.log(totals[0] / totals[1])
+        gaps = first.losses / totals[0] - second.losses / totals[1]
+        gaps = first.weights * (gaps - first.weights @ gaps)
+        deviations += weight * np.bincount(groups[trials.tested(view)], gaps, len(deviations))
+    return gain, float(np.linalg.norm(deviations))
+
+
+def _reason(trials: Trials, winner: Rival, rivals: list[Rival]) -> str:
+    def figures(rival: Rival) -> str:
+        near, distant = (trials.outcome(rival.candidate.stand_in(), v) for v in (NEAR, DISTANT))
+        return f"{rival.name} {near.accuracy:.0%} / {distant.accuracy:.0%}"
+
+    if winner is rivals[0]:
+        why = "the default, which nothing beat by more than chance"
+    else:
+        why = "which is simpler and no worse" if winner.simpler else "which beat the default"
+    return (
+        f"Chose {winner.name}, {why}. Trial scores near the samples / on new ground: "
+        f"{'; '.join(map(figures, rivals))}."
     )
-    return f"Chose {chosen}. In trials, near the samples and on new ground: {scores}."

@@ -59,10 +59,3 @@ def shrunk(statistics: ClassStatistics, strength: float) -> ClassStatistics:
     own = freedom / (freedom + strength)
     mixed = own * statistics.covariances + (1 - own) * common_covariance(statistics)
     return replace(statistics, covariances=mixed)
-
-
-def unique_variances(statistics: ClassStatistics) -> np.ndarray:
-    """Each feature's variance within classes that no other feature explains: mostly its noise."""
-    scale = spreads(statistics)
-    correlations = statistics.pooled / np.outer(scale, scale) + 1e-4 * np.eye(len(scale))
-    return scale**2 / np.diag(np.linalg.inv(correlations))

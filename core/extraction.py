@@ -31,14 +31,14 @@ class Extraction(NamedTuple):
     selected: tuple[int, ...] = ()
 
 
-def extract(samples: Samples, recipe: Recipe, noise: np.ndarray, monitor: Monitor) -> Extraction:
-    """Fit the recipe's extraction. DA adds the (d, d) `noise` to its covariances."""
+def extract(samples: Samples, recipe: Recipe, monitor: Monitor) -> Extraction:
+    """Fit the recipe's extraction to samples whose spectra are preprocessed features."""
     features, labels, options = samples.spectra, samples.labels, recipe.options
     selected: tuple[int, ...] = ()
     if options.extract == "kernel":
         return _kernel(samples, recipe)
     if options.extract == "da":
-        step = _discriminant(samples, options.covariance, noise, monitor)
+        step = _discriminant(samples, options.covariance, monitor)
         step = step.first(options.n_features or step.n_outputs)
     elif options.extract in ("dbfe", "nwfe"):
         step = _leading(samples, recipe, monitor)
@@ -58,16 +58,19 @@ def _statistics(samples: Samples, method: str, monitor: Monitor) -> ClassStatist
     return estimate(samples.spectra, samples.labels, method, samples.class_names, monitor)
 
 
-def _discriminant(samples: Samples, method: str, noise: np.ndarray, monitor: Monitor) -> Projection:
+def _discriminant(samples: Samples, method: str, monitor: Monitor) -> Projection:
     found = _statistics(samples, "pooled" if method == "auto" else method, monitor)
-    noisy = ClassStatistics(found.means, found.covariances + noise, found.counts)
-    return discriminant_features(noisy)[0]
+    return discriminant_features(found)[0]
 
 
 def _kernel(samples: Samples, recipe: Recipe) -> Extraction:
     """DA of the left-out scores, since fitted scores would promise far too much."""
     regression, scores, labels = kernel_regression(
-        samples.spectra, samples.labels, recipe.width, recipe.ridge, recipe.n_landmarks
+        samples.spectra,
+        samples.labels,
+        recipe.kernel.width,
+        recipe.kernel.ridge,
+        recipe.n_landmarks,
     )
     axes = discriminant_features(estimate(scores, labels, "pooled", samples.class_names))[0]
     axes = axes.first(recipe.options.n_features or axes.n_outputs)

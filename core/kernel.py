@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
-from .covariance import unique_variances
 from .geometry import leading_axes, spreads
 from .pieces import pieces, product
 from .projection import Projection
-from .statistics import class_statistics
+from .statistics import ClassStatistics, class_statistics
 from .thinning import balanced_subset
 
 # Whitening alone would raise pure noise to the level of the signal. Counting each feature's
@@ -33,13 +32,20 @@ def class_metric(features: np.ndarray, labels: np.ndarray) -> Projection:
     centre = features.mean(axis=0)
     total = np.atleast_2d(np.cov(features.T, bias=True))
     floor = DIAGONAL_WEIGHT * spreads(statistics) ** 2 + total.diagonal() / MOST_CONTRAST**2
-    within = statistics.pooled + np.diag(NOISE_WEIGHT * unique_variances(statistics) + floor)
+    within = statistics.pooled + np.diag(NOISE_WEIGHT * _unique_variances(statistics) + floor)
     matrix = np.linalg.inv(np.linalg.cholesky(within)).T
     axes, variances = leading_axes(matrix.T @ total @ matrix)
     matrix = matrix @ axes.matrix
     spread = max(np.trace(matrix.T @ statistics.pooled @ matrix), variances.sum() / MOST_CONTRAST)
     matrix /= np.sqrt(spread or 1)
     return Projection(matrix, -centre @ matrix)
+
+
+def _unique_variances(statistics: ClassStatistics) -> np.ndarray:
+    """Each feature's variance within classes that no other feature explains: mostly its noise."""
+    scale = spreads(statistics)
+    correlations = statistics.pooled / np.outer(scale, scale) + 1e-4 * np.eye(len(scale))
+    return scale**2 / np.diag(np.linalg.inv(correlations))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .covariance import estimate, unique_variances
+from .covariance import estimate
 from .decision import Decision
 from .enhancement import enhance
 from .extraction import Extraction, extract
@@ -18,7 +18,7 @@ from .monitor import Monitor
 from .projection import Projection
 from .recipe import Recipe
 from .samples import Samples
-from .statistics import ClassStatistics, class_statistics
+from .statistics import ClassStatistics
 from .subclasses import split_classes
 
 
@@ -42,15 +42,8 @@ def fit_pixels(
     owners = np.arange(samples.n_classes)
     if recipe.options.subclasses:
         samples, owners = _subclasses(samples, recipe.options.seed, monitor)
-    noise = np.zeros((samples.spectra.shape[1],) * 2)
-    if recipe.noise:
-        found = class_statistics(samples.spectra, samples.labels)
-        noise = np.diag(recipe.noise * unique_variances(found))
-    extraction = extract(samples, recipe, noise, monitor)
+    extraction = extract(samples, recipe, monitor)
     statistics = _statistics(extraction, recipe, samples.class_names, monitor)
-    if recipe.noise and isinstance(step := extraction.step, Projection):
-        noisy = statistics.covariances + step.matrix.T @ noise @ step.matrix
-        statistics = replace(statistics, covariances=noisy)
     if unlabelled is not None and len(unlabelled):
         extracted = extraction.step(unlabelled)
         statistics = enhance(statistics, extraction.features, extraction.labels, extracted, monitor)

@@ -3,52 +3,66 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from .options import Options
 
-# Kernels as (name, width, ridge), the stiffest first. Smoothed features have little noise left,
-# so they can be followed more closely.
-KERNELS = (("stiff", 32.0, 0.1), ("supple", 4.0, 0.03))
-SMOOTHED_KERNELS = (("close-fitting", 32.0, 0.001),)
 LANDMARKS = 512
+
+
+class Kernel(NamedTuple):
+    name: str
+    width: float
+    ridge: float
+
+
+# The stiff kernel is nearly linear, and carries over to new ground best.
+STIFF, SUPPLE = Kernel("stiff", 32.0, 0.1), Kernel("supple", 4.0, 0.03)
+# Smoothed features have little noise left, so they can be followed closely.
+CLOSE = Kernel("close-fitting", 32.0, 0.001)
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Options with `extract` settled, and the settings that no option reaches.
+    """Options with `extract` settled, and the kernel's settings, which only a kernel uses."""
 
-    noise : how many times over DA and its classifier count each feature's noise.
-    width, ridge, n_landmarks : of the kernel.
-    """
-
-    name: str
     options: Options
-    noise: float = 0.0
-    width: float = 0.0
-    ridge: float = 0.0
+    kernel: Kernel = STIFF
     n_landmarks: int = LANDMARKS
 
+    @property
+    def name(self) -> str:
+        extract, covariance = self.options.extract, self.options.covariance
+        if extract == "kernel":
+            return f"a {self.kernel.name} kernel"
+        features = "all features" if extract == "none" else extract.upper()
+        return (
+            f"{features} with {'shrunk class' if covariance == 'auto' else covariance} covariance"
+        )
 
-def recipes(options: Options, smoothed: bool) -> list[Recipe]:
-    """The recipes that obey the options, the simplest first."""
+    def for_smoothed_features(self) -> Recipe:
+        return replace(self, kernel=CLOSE)
+
+    def stand_in(self) -> Recipe:
+        """A recipe that is quick to fit many times and cannot fail, to be tried in its place."""
+        options = self.options
+        extract = "da" if options.extract in ("dbfe", "nwfe", "select") else options.extract
+        covariance = "auto" if options.covariance in ("sample", "looc") else options.covariance
+        quick = replace(options, extract=extract, covariance=covariance, subclasses=False)
+        return replace(self, options=quick)
+
+
+def recipes(options: Options) -> list[Recipe]:
+    """The recipes that obey the options, the safest first."""
     found = []
     for method in _extractions(options):
         settled = replace(options, extract=method)
-        shared = replace(settled, covariance="pooled")
         free = options.covariance == "auto" and options.classifier == "ml"
+        pooled = replace(settled, covariance="pooled")
         if method == "kernel":
-            found += [
-                Recipe(f"a {name} kernel", shared if free else settled, width=width, ridge=ridge)
-                for name, width, ridge in (SMOOTHED_KERNELS if smoothed else KERNELS)
-            ]
-        elif free:
-            label = "all features" if method == "none" else method.upper()
-            if method == "da":
-                found.append(Recipe("DA with a damped common covariance", shared, noise=1.0))
-            found.append(Recipe(f"{label} with a common covariance", shared))
-            found.append(Recipe(f"{label} with shrunk class covariances", settled))
+            found += [Recipe(pooled if free else settled, kernel) for kernel in (STIFF, SUPPLE)]
         else:
-            found.append(Recipe("all features" if method == "none" else method.upper(), settled))
+            found += [Recipe(settled), Recipe(pooled)] if free else [Recipe(settled)]
     return found
 
 
@@ -57,4 +71,4 @@ def _extractions(options: Options) -> tuple[str, ...]:
         return (options.extract,)
     if options.classifier == "zero_mean_ml":  # DA would keep only what this classifier ignores
         return ("none",)
-    return ("da",) if options.covariance == "sample" else ("da", "kernel")
+    return ("da",) if options.covariance == "sample" else ("kernel", "da")

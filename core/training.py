@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .choosing import choose, stand_in
+from .choosing import choose
 from .model import Model
 from .monitor import SILENT, Monitor
 from .options import Options
@@ -108,8 +108,7 @@ def _fit_candidate(
     unlabelled = ground.unlabelled() if ground and options.enhance else None
     fitted = fit_pixels(samples, recipe, monitor, unlabelled)
 
-    tried = candidate._replace(recipe=stand_in(recipe))
-    tempering = trials.tempering(tried) if options.leaves_priors_open else 1.0
+    tempering = trials.tempering(candidate.stand_in()) if options.leaves_priors_open else 1.0
     decision, priors = (
         fitted.decision.with_priors(candidate.priors_for(samples), tempering),
         candidate.priors,

@@ -37,6 +37,9 @@ class Candidate(NamedTuple):
     features: Strength = OFF
     scores: Strength = OFF
 
+    def stand_in(self) -> Candidate:
+        return self._replace(recipe=self.recipe.stand_in())
+
     def priors_for(self, samples: Samples) -> np.ndarray:
         equal = np.full(samples.n_classes, 1 / samples.n_classes)
         return samples.shares if self.priors == "training" else equal
@@ -44,7 +47,10 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    """Held-out (pixels, classes) log scores, with weights that restore the classes' shares."""
+    """Held-out (pixels, classes) log scores, with weights that restore the classes' shares.
+
+    The weights sum to 1.
+    """
 
     scores: np.ndarray
     labels: np.ndarray
@@ -59,10 +65,10 @@ class Outcome:
         return float(np.average(self.scores.argmax(axis=1) == self.labels, weights=self.weights))
 
     @cached_property
-    def loss(self) -> float:
-        """An error rate that also counts near misses, so that chance moves it less."""
-        losses = brier_losses(self.scores * self.sharpness, self.labels)
-        return float(np.average(losses, weights=self.weights))
+    def losses(self) -> np.ndarray:
+        """Half for being wrong, and half the Brier loss, which chance moves less."""
+        wrong = self.scores.argmax(axis=1) != self.labels
+        return (wrong + brier_losses(self.scores * self.sharpness, self.labels)) / 2
 
 
 class Trials:
@@ -94,14 +100,17 @@ class Trials:
             self._folds[view] = (near_folds, distant_folds)[view](self.samples, self._seed)
         return self._folds[view]
 
+    def tested(self, view: int) -> np.ndarray:
+        """Indices of the samples that a view's outcomes are for."""
+        return np.concatenate([fold.test for fold in self.folds(view)])
+
     def outcome(self, candidate: Candidate, view: int) -> Outcome:
         """What the candidate makes of the pixels that each fold of a view holds out."""
         if (candidate, view) not in self._outcomes:
-            tested = np.concatenate([fold.test for fold in self.folds(view)])
-            labels = self.samples.labels[tested]
+            labels = self.samples.labels[self.tested(view)]
             weights = (self.samples.shares / self.samples.counts)[labels]
             scores = np.vstack(self._scores(candidate, view))
-            self._outcomes[candidate, view] = Outcome(scores, labels, weights)
+            self._outcomes[candidate, view] = Outcome(scores, labels, weights / weights.sum())
         return self._outcomes[candidate, view]
 
     def tempering(self, candidate: Candidate) -> float:
@@ -110,21 +119,15 @@ class Trials:
         if not (candidate.recipe.options.leaves_priors_open and self.folds(NEAR)):
             return 1.0  # priors that the user set get the plain Bayes rule
         if key not in self._temperings:
-            outcome = self._likelihoods(*key)
-            weights = 1 / np.bincount(outcome.labels)[outcome.labels]
-            sharpness = fit_sharpness(outcome.scores, outcome.labels, weights)
+            features, labels = self._samples(key[1]).spectra, self.samples.labels[self.tested(NEAR)]
+            fits = zip(self._fitted(*key, NEAR), self.folds(NEAR))
+            scores = np.vstack([fit.scores(features[fold.test]) for fit, fold in fits])
+            sharpness = fit_sharpness(scores, labels, 1 / np.bincount(labels)[labels])
             self._temperings[key] = float(np.clip(sharpness, LEAST_TEMPERING, 1))
         return self._temperings[key]
 
     def smoothing(self, candidate: Candidate) -> Smoothing:
         return Smoothing(self._guide, candidate.features, candidate.scores)
-
-    def _likelihoods(self, recipe: Recipe, features: Strength) -> Outcome:
-        samples, folds = self._samples(features), self.folds(NEAR)
-        fits = self._fitted(recipe, features, NEAR)
-        scores = [fit.scores(samples.spectra[fold.test]) for fit, fold in zip(fits, folds)]
-        labels = np.concatenate([samples.labels[fold.test] for fold in folds])
-        return Outcome(np.vstack(scores), labels, np.ones(len(labels)))
 
     def _scores(self, candidate: Candidate, view: int) -> list[np.ndarray]:
         fits = self._fitted(candidate.recipe, candidate.features, view)
