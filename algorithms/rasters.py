@@ -67,6 +67,7 @@ def make_map(
     )
     counted = model.options.threshold or job.has("REPORT")
     tally = MapTally(stream.scene.grid, stream.extent, len(classes)) if counted else None
+    job.feedback.setProgressText("Mapping")
     warn(job, warnings := write_map(stream, model, classes, paths, tally))
     if tally and model.options.threshold:
         rejected, mapped = tally.summary.pixels[-1], tally.summary.pixels.sum()

@@ -15,6 +15,7 @@ from .files import labels
 from .files.matching import saved_model
 from .files.results import Assessment, FinishedRun
 from .files.training import Training, Validation, read_training_samples, read_validation_samples
+from .files.workers import in_own_thread
 from .job import Job
 from .rasters import open_raster
 
@@ -57,7 +58,8 @@ def read_validation(job: Job, training: Training) -> Validation | None:
 
 def fit_model(job: Job, training: Training, options: Options) -> Model:
     """Fit, and write MODEL if it is asked for."""
-    model = fit(training.samples, options, training.scene, job.monitor)
+    job.feedback.setProgressText("Training")
+    model = in_own_thread(fit, training.samples, options, training.scene, job.monitor)
     if path := job.optional_output("MODEL"):
         path.write_text(model_text(saved_model(training, model)), encoding="utf-8")
     return model
@@ -71,7 +73,9 @@ def train_classifier(job: Job, training: Training, options: Options) -> Finished
     validation = read_validation(job, training)
     model = fit_model(job, training, options)
     if validation:
-        predicted = predict_samples(model, validation.samples, training.scene, job.monitor)
+        predicted = in_own_thread(
+            predict_samples, model, validation.samples, training.scene, job.monitor
+        )
         truth, classes = validation.samples.labels, validation.classes
         tests: tuple[Assessment, ...] = (
             _logged(job, Assessment("validation", truth, predicted, classes, validation.notes)),
@@ -99,8 +103,11 @@ def cross_validated(
     """An assessment for each of `kinds`, "near" or "distant", that the samples allow."""
     samples, tests = training.samples, []
     for kind in kinds:
+        job.feedback.setProgressText(f"Measuring accuracy {MEASURED[kind]}")
         folds = FOLDS[kind](samples, options.seed)
-        indices, predicted = cross_validate(samples, options, folds, training.scene, job.monitor)
+        indices, predicted = in_own_thread(
+            cross_validate, samples, options, folds, training.scene, job.monitor
+        )
         if len(indices):
             test = Assessment(kind, samples.labels[indices], predicted, training.classes)
             tests.append(_logged(job, test))

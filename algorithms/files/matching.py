@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import scipy
@@ -22,9 +23,10 @@ from .training import Training
 # Two bands are the same if their centres differ by less than this share of the wavelength,
 # and by less than half the usual spacing of the model's bands.
 WAVELENGTH_TOLERANCE = 0.02
-# A scene is on another scale if nine in ten pixels are this far outside the training's range.
-SCALE_FACTOR = 5
-SCALE_WINDOWS = 6
+# A scene is on the training's scale if this share of it is within this factor of that range.
+SCALE_SHARE, SCALE_FACTOR = 0.02, 3
+# Windows to look at before accepting a scene, and before refusing it.
+FEWEST_WINDOWS, MOST_WINDOWS = 4, 64
 PIXELS_PER_WINDOW = 500
 
 
@@ -55,13 +57,18 @@ def matching_scene(file: RasterFile, saved: SavedModel, monitor: Monitor) -> Ras
 
 def require_same_scale(stream: Stream, saved: SavedModel) -> None:
     """Refuse a scene whose values are plainly in other units than the training pixels."""
-    dark, middle, bright = np.percentile(_sample_brightness(stream), (10, 50, 90))
     low, high = saved.brightness
-    if dark > high * SCALE_FACTOR or bright < low / SCALE_FACTOR:
+    seen = np.empty(0)
+    for count, brightness in enumerate(islice(_sample_brightness(stream), MOST_WINDOWS), 1):
+        seen = np.r_[seen, brightness]
+        alike = np.mean((seen >= low / SCALE_FACTOR) & (seen <= high * SCALE_FACTOR)) > SCALE_SHARE
+        if alike and count >= FEWEST_WINDOWS:
+            break
+    if not alike:
         raise HyperpursuitError(
             f"{stream.scene.name} is on a different scale from the training data: its values are "
-            f"typically {middle:.4g}, and the model was trained on {low:.4g} to {high:.4g}. "
-            "Convert it to the same units, or set its bands' scale, or train on this raster."
+            f"typically {np.median(seen):.5g}, and the model was trained on {low:.5g} to "
+            f"{high:.5g}. Convert it to the same units, or set its bands' scale, or train on it."
         )
 
 
@@ -107,21 +114,18 @@ def _by_wavelength(file: RasterFile, saved: SavedModel, bands: Sequence[Band]) -
     return [bands[index] for index in columns]
 
 
-def _sample_brightness(stream: Stream) -> np.ndarray:
-    """The brightness of some pixels in a few windows with data, from all over the scene."""
-    windows, found, total = stream.windows(), [], Gaps()
+def _sample_brightness(stream: Stream) -> Iterator[np.ndarray]:
+    """The brightness of some pixels of each window with data, in random order."""
+    windows, total = stream.windows(), Gaps()
     for index in np.random.default_rng(0).permutation(len(windows)):
         stream.monitor.check()
         block, gaps = stream.read(windows[index])
         total += gaps
         if block is not None:
-            places = np.argwhere(block.valid)[:: -(-gaps.complete // PIXELS_PER_WINDOW)]
+            places = np.argwhere(block.valid)[:: max(gaps.complete // PIXELS_PER_WINDOW, 1)]
             stored = block.pixels[places[:, 0], places[:, 1]]
-            found.append(_brightness(stored * stream.scene.scale + stream.scene.offset))
-        if len(found) == SCALE_WINDOWS:
-            break
+            yield _brightness(stored * stream.scene.scale + stream.scene.offset)
     stream.judge(total)
-    return np.concatenate(found)
 
 
 def _brightness(spectra: np.ndarray) -> np.ndarray:

@@ -39,7 +39,7 @@ class RasterScene:
                 return Block(block.pixels[part], block.valid[part])
         block = self.read_with_gaps(window)[0]
         size = block.pixels.nbytes + ENTRY_BYTES
-        if self.file.layout.compressed and size <= self._room:
+        if self.file.layout.cached and size <= self._room:
             self._remembered.append((window, block))
             self._room -= size
         return block

@@ -52,6 +52,9 @@ class RasterFile:
         self.n_bands: int = self.dataset.RasterCount
         self.grid = Grid(self.shape, self.dataset.GetGeoTransform(), layer.crs())
         self.layout = self._inspect(self.dataset, self.source)
+        if self.layout.cached:
+            self._settings["GTIFF_DIRECT_IO"] = "NO"
+        self._is_vrt = self.dataset.GetDriver().ShortName == "VRT"
         self.window_size = self.layout.window_size(self.shape)
         provider = layer.dataProvider()
         numbers = range(1, self.n_bands + 1)
@@ -68,19 +71,18 @@ class RasterFile:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._handles = threading.local()  # dropping the handles closes them
+        self.release()
 
     @property
     def dataset(self) -> gdal.Dataset:
         """This thread's handle."""
         if not hasattr(self._handles, "dataset"):
             self._handles.dataset = self._open(self.source, self._open_options)
-            self._handles.blocks = set()
         return self._handles.dataset
 
     def threads(self, working_bytes: int = 0) -> int:
         """How many threads should read at once, if each also needs `working_bytes` a pixel."""
-        copies = 4 if self.layout.compressed else 2
+        copies = 4 if self.layout.cached else 2
         pixel_bytes = copies * self.layout.pixel_bytes + working_bytes
         return thread_count(math.prod(self.window_size) * pixel_bytes, self.max_threads)
 
@@ -106,12 +108,12 @@ class RasterFile:
         with self._failures():
             mask = self.dataset.GetRasterBand(number).GetMaskBand()
             values = mask.ReadAsArray(window.column, window.row, window.width, window.height)
+            mask.FlushCache()
         return values != 0
 
     def release(self) -> None:
-        """Free the blocks that GDAL has decoded for this thread."""
-        self.dataset.FlushCache()
-        self._handles.blocks = set()
+        """Close every handle, which frees what it has decoded. Reading opens them again."""
+        self._handles = threading.local()
 
     def _read(self, window: Window, numbers: Sequence[int], dtype: np.dtype) -> np.ndarray:
         pixels = self._empty(window, len(numbers), dtype)
@@ -119,18 +121,28 @@ class RasterFile:
             self._lines.read_into(pixels, window)
             return pixels
         row, column, height, width = window
-        dataset, bands = self.dataset, pixels.transpose(2, 0, 1)
         with self._failures(), gdal_settings(self._settings):
             self._make_room(window)
-            returned(dataset.ReadAsArray(column, row, width, height, bands, band_list=[*numbers]))
+            bands = pixels.transpose(2, 0, 1)
+            returned(
+                self.dataset.ReadAsArray(column, row, width, height, bands, band_list=[*numbers])
+            )
         return pixels
 
     def _make_room(self, window: Window) -> None:
         """Keep few blocks in GDAL's cache, which would otherwise grow to 5% of all memory."""
-        needed, held = self.layout.blocks_under(window), self._handles.blocks
-        if needed - held and len(needed | held) * self.layout.block_bytes > CACHE_BYTES:
-            self.release()
-        self._handles.blocks |= needed
+        needed, held = (
+            self.layout.blocks_under(window),
+            vars(self._handles).setdefault("held", set()),
+        )
+        if held and needed - held and len(needed | held) * self.layout.block_bytes > CACHE_BYTES:
+            if self._is_vrt and self.layout.interleaved and self.layout.cached:
+                del self._handles.dataset  # only closing frees the bands that a VRT leaves out
+            else:
+                for number in self._types:  # not the dataset, which would lose its buffers too
+                    self.dataset.GetRasterBand(number).FlushCache()
+            held.clear()
+        held |= needed
 
     def _empty(self, window: Window, n_bands: int, dtype: np.dtype) -> np.ndarray:
         if self.layout.by_pixel:
@@ -180,7 +192,8 @@ class RasterFile:
             for path in paths
             if not path.endswith((".ovr", ".msk", ".xml")) and gdal.IdentifyDriver(path)
         ]
-        return layout.over(parts[0]) if parts else layout
+        is_plain = "ComplexSource" not in "".join(dataset.GetMetadata("xml:VRT") or ())
+        return layout.over(parts, is_plain) if parts else layout
 
 
 def runs(numbers: Sequence[int]) -> list[tuple[int, int]]:

@@ -88,18 +88,21 @@ class Stream:
         depth: int,
         share: float,
     ) -> list[str]:
-        def read_and_work(window: Window) -> tuple[Result | None, Gaps]:
+        def read_and_work(slab: Window) -> tuple[Window, Result | None, Gaps]:
             self.monitor.check()
-            block, gaps = self.read(window)
-            return None if block is None else work(window, block), gaps
+            block, gaps = self.read(slab)
+            return slab, None if block is None else work(slab, block), gaps
+
+        def each_slab(window: Window) -> list[tuple[Window, Result | None, Gaps]]:
+            return [read_and_work(slab) for slab in file.layout.slabs(window)]
 
         self.scene.release()
-        windows, total = self.windows(), Gaps()
-        threads = self.scene.file.threads(WORKING_BYTES * depth)
-        with in_parallel(read_and_work, windows, threads) as results:
-            for done, (window, (result, gaps)) in enumerate(zip(windows, results), 1):
-                consume(window, result)
-                total += gaps
+        file, windows, total = self.scene.file, self.windows(), Gaps()
+        with in_parallel(each_slab, windows, file.threads(WORKING_BYTES * depth)) as results:
+            for done, slabs in enumerate(results, 1):
+                for slab, result, gaps in slabs:
+                    consume(slab, result)
+                    total += gaps
                 self.progress(share * done / len(windows))
         return self.judge(total)
 

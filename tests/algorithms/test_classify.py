@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from osgeo import gdal
 from qgis.core import QgsProcessingFeatureSource, QgsRasterLayer
-from raster_tools import QUICK, band_facts
 
 from hyperpursuit.algorithms import training_run
 from hyperpursuit.algorithms.files import training as training_files
@@ -14,6 +13,7 @@ from hyperpursuit.algorithms.files.raster_file import RasterFile
 from hyperpursuit.core.monitor import SILENT
 
 from builders import SAMPLE, box, memory_layer, point, read_raster, write_raster
+from raster_tools import QUICK, band_facts
 
 PINES = {
     "INPUT": SAMPLE / "scene.tif",

@@ -13,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from raster_tools import QUICK, edit_bands, set_wavelengths
 
 from hyperpursuit.algorithms.files import model_file
 from hyperpursuit.algorithms.files.model_file import read_model
@@ -23,6 +22,7 @@ from hyperpursuit.core.saved import model_text
 from hyperpursuit.scripts.headless import Profile
 
 from builders import read_raster, tiny_scene, write_raster
+from raster_tools import QUICK, edit_bands, set_wavelengths
 
 FORMAT_1 = Path(__file__).with_name("model_format_1.json")
 EVERY_STEP = {"EXTRACT": "kernel", "SPATIAL": "smooth", "PREPROCESS": "ppp", "N_GROUPS": 3}
@@ -123,6 +123,12 @@ def test_another_scale_is_refused_but_a_darker_scene_is_not(
     for factor in (1e-4, 0.0255, 100.0):
         assert "different scale" in refused(algorithm, **twin(tiny.pixels * factor), MODEL=model)
     assert Path(run(algorithm, **twin(tiny.pixels * 0.4), MODEL=model)["OUTPUT"]).exists()
+
+
+def test_a_scene_that_is_mostly_unlike_the_samples_is_still_mapped(run, trained, tiny, twin):
+    land_round_a_lake = np.vstack([tiny.pixels, np.tile(tiny.pixels * 20.0, (12, 1, 1))])
+    results = run("predict", **twin(land_round_a_lake), MODEL=trained())
+    assert (read_raster(results["OUTPUT"])[:24] == tiny.truth).all()
 
 
 def test_a_needed_band_that_is_empty_is_named(refused, trained, tiny, twin):

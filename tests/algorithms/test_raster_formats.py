@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from osgeo import gdal
 from qgis.core import QgsCoordinateReferenceSystem, QgsRasterLayer, QgsRasterRange
-from raster_tools import QUICK, edit_bands, stack, translate
 
+from hyperpursuit.algorithms.files.bands import describe_bands
+from hyperpursuit.algorithms.files.gdal_calls import gdal_errors
 from hyperpursuit.algorithms.files.raster_file import RasterFile
 from hyperpursuit.core.windows import Window
 
 from builders import GEOTRANSFORM, memory_layer, read_raster, write_raster
+from raster_tools import QUICK, edit_bands, stack, translate
 
 HOLE = np.s_[5:8, 4:25]
 
@@ -150,7 +152,8 @@ def test_one_band_may_be_zero(mapped, tiny, tmp_path):
 
 
 def test_a_mask_band(mapped, tiny, holed):
-    dataset = gdal.Open(str(tiny.scene), gdal.GA_Update)
+    with gdal_errors("Cannot add a mask", ""):
+        dataset = gdal.Open(str(tiny.scene), gdal.GA_Update)
     dataset.CreateMaskBand(gdal.GMF_PER_DATASET)
     dataset.GetRasterBand(1).GetMaskBand().WriteArray(np.where(holed, 255, 0).astype("u1"))
     del dataset
@@ -209,6 +212,36 @@ def test_an_envi_header(run, tiny, holed, tmp_path):
     assert (read_raster(outputs["OUTPUT"]) == holed).all()
     assert "bands 2,6: marked" in run.log
     assert '"wavelength":1600.0' in outputs["MODEL"].read_text()
+
+
+def test_wavelengths_from_a_netcdf_dimension(tiny, tmp_path):
+    path = tmp_path / "cube.nc"
+    with gdal_errors("Cannot write the cube", ""):
+        root = gdal.GetDriverByName("netCDF").CreateMultiDimensional(str(path)).GetRootGroup()
+        axes = [
+            root.CreateDimension(n, "", "", size)
+            for n, size in (("wavelength", 6), ("y", 24), ("x", 30))
+        ]
+        kind = gdal.ExtendedDataType.Create(gdal.GDT_Float64)
+        root.CreateMDArray("wavelength", axes[:1], kind).Write(np.arange(400.0, 1000, 100))
+        root.CreateMDArray("radiance", axes, kind).Write(np.ones((6, 24, 30)))
+        del root, axes
+    with RasterFile(QgsRasterLayer(f'NETCDF:"{path}":radiance')) as file:
+        assert [band.wavelength for band in describe_bands(file)] == list(range(400, 1000, 100))
+
+
+@pytest.mark.parametrize(
+    "describe",
+    [
+        lambda band, nm: band.SetDescription(f"B{band.GetBand()} ({nm} nm)"),
+        lambda band, nm: band.SetMetadataItem("CENTRAL_WAVELENGTH_UM", str(nm / 1000), "IMAGERY"),
+        lambda band, nm: band.SetMetadata({"Wavelength": str(nm), "wavelength_units": "Unknown"}),
+    ],
+)
+def test_wavelengths_from_names_and_metadata(tiny, describe):
+    edit_bands(tiny.scene, lambda band: describe(band, 400 + 50 * band.GetBand()))
+    with RasterFile(QgsRasterLayer(str(tiny.scene))) as file:
+        assert [band.wavelength for band in describe_bands(file)] == list(range(450, 701, 50))
 
 
 def test_a_rotated_grid(mapped, tiny, tmp_path):

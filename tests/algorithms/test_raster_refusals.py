@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 from osgeo import gdal
 from qgis.core import QgsRasterLayer
-from raster_tools import QUICK, translate
 
 from hyperpursuit.algorithms.files import bands, scratch
 from hyperpursuit.core.errors import HyperpursuitError
@@ -19,6 +18,7 @@ from hyperpursuit.core.scene import Block
 from hyperpursuit.core.windows import Window
 
 from builders import read_raster, write_raster
+from raster_tools import QUICK, translate
 
 
 @pytest.fixture

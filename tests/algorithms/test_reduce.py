@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from osgeo import gdal
 from qgis.core import QgsRasterLayer
-from raster_tools import QUICK, band_facts, edit_bands, set_wavelengths
 
 from hyperpursuit.algorithms.files.model_file import read_model
 
 from builders import read_raster, write_raster
+from raster_tools import QUICK, band_facts, edit_bands, set_wavelengths
 
 WAVELENGTHS = [450, 550, 650, 850, 1600, 2200]
 

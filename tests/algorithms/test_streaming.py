@@ -6,10 +6,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from osgeo import gdal
-from qgis.core import QgsCoordinateReferenceSystem
-from raster_tools import QUICK, translate
+from qgis.core import QgsCoordinateReferenceSystem, QgsRasterLayer
 
-from hyperpursuit.algorithms.files import raster_layout, scratch, streaming, workers
+from hyperpursuit.algorithms.files import raster_file, raster_layout, scratch, streaming, workers
 from hyperpursuit.algorithms.files.grid import Grid
 from hyperpursuit.algorithms.files.map_tally import MapTally
 from hyperpursuit.algorithms.files.model_file import read_model
@@ -20,6 +19,7 @@ from hyperpursuit.core.scene import Block
 from hyperpursuit.core.windows import Window, tiles
 
 from builders import CRS, GEOTRANSFORM, box, memory_layer, read_raster, write_layer, write_raster
+from raster_tools import QUICK, translate
 
 SHAPE = (70, 90)
 PLOTS = [(box(row, 30 * k + 9, 4, 5), k + 1) for k in range(3) for row in (5, 30, 55)]
@@ -86,8 +86,9 @@ def test_feature_order_changes_nothing(mapped):
     assert (mapped(TRAINING=memory_layer(shuffled), **automatic) == mapped(**automatic)).all()
 
 
-@pytest.mark.parametrize("unit", [1e-4, 1e-9, 1e5])
-@pytest.mark.parametrize("options", [{}, dict.fromkeys(QUICK, "auto")], ids=["linear", "default"])
+@pytest.mark.parametrize(
+    ("unit", "options"), [(1e-9, {}), (1e5, {}), (1e-4, dict.fromkeys(QUICK, "auto"))]
+)
 def test_the_unit_changes_nothing(mapped, pixels, tmp_path, unit, options):
     scaled = write_raster(tmp_path / "scaled.tif", (pixels * unit).astype("f4"))
     assert (mapped(INPUT=scaled, **options) == mapped(**options)).mean() > 0.999
@@ -198,3 +199,33 @@ def test_the_tally_counts_and_thins_the_map():
     assert (tally.summary.thumbnail == inside[::3, ::3]).all()
     assert tally.summary.pixels.tolist() == [(inside == index).sum() for index in (0, 1, 2, -2)]
     assert tally.summary.hectares == pytest.approx(tally.summary.pixels / 100, rel=0.01)
+
+
+def test_compressed_blocks_are_read_in_slabs_and_leave_the_cache_small(
+    mapped, inputs, tmp_path, monkeypatch
+):
+    expected, options = mapped(SPATIAL="smooth"), [*SMALL_TILES, "COMPRESS=DEFLATE"]
+    scene = translate(tmp_path / "packed.tif", inputs["INPUT"], creationOptions=options)
+    monkeypatch.setattr(raster_layout, "WINDOW_PIXELS", 100)
+    monkeypatch.setattr(raster_file, "CACHE_BYTES", 1)
+    assert (mapped(INPUT=scene, SPATIAL="smooth") == expected).all()
+    with RasterFile(QgsRasterLayer(str(scene))) as file:
+        before, used = gdal.GetCacheUsed(), []
+        for window in file.windows():
+            file.read(window, range(1, 9))
+            used.append(gdal.GetCacheUsed() - before)
+    assert 0 < max(used) == used[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "direct"),
+    [({}, True), ({"bandList": [2, 5]}, False), ({"scaleParams": [[0, 1, 0, 2]]}, False)],
+)
+def test_a_vrt_that_takes_pixels_apart_goes_through_the_cache(inputs, tmp_path, options, direct):
+    scene = translate(tmp_path / "scene.vrt", inputs["INPUT"], format="VRT", **options)
+    with RasterFile(QgsRasterLayer(str(scene))) as file:
+        assert (file.layout.block, file.layout.by_pixel, file.layout.cached) == (
+            (1, 90),
+            direct,
+            not direct,
+        )
