@@ -16,7 +16,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ..core.errors import Cancelled, HyperpursuitError
-from .checks import check_values
+from .checks import check_values, unknown_names
 from .declare import Definition
 from .job import Job
 from .resources import icon_path, load_icon, tr
@@ -97,7 +97,7 @@ class Algorithm(QgsProcessingAlgorithm):
             check_values(self, parameters, context)
         except HyperpursuitError as error:
             return False, str(error)
-        return super().checkParameterValues(parameters, context)
+        return True, ""
 
     def processAlgorithm(
         self,
@@ -109,6 +109,8 @@ class Algorithm(QgsProcessingAlgorithm):
             # Models and `QgsProcessingAlgorithm.run` do not call `checkParameterValues`.
             check_values(self, parameters, context)
             job = Job(self, parameters, context, feedback or QgsProcessingFeedback())
+            for warning in unknown_names(self, parameters):
+                job.monitor.warn(warning)
             with job.publishing():
                 self.execute(job)
             return job.plain_results()

@@ -7,6 +7,8 @@ default and any word as true, and it does not look at field names.
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +72,16 @@ def check_values(
         elif kind == "field":
             parent = parameter.parentLayerParameterName()
             _check_field(name, value, algorithm.parameterAsSource(parameters, parent, context))
+
+
+def unknown_names(algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any]) -> Iterator[str]:
+    """A warning for each value that was given for no parameter of this algorithm."""
+    known = [parameter.name() for parameter in algorithm.parameterDefinitions()]
+    for name in sorted(parameters.keys() - known):
+        hint = "".join(
+            f" Did you mean {near}?" for near in get_close_matches(name.upper(), known, 1)
+        )
+        yield f"{name} is not a parameter of {algorithm.name()}, and is ignored.{hint}"
 
 
 def _check_number(parameter: Parameter, value: Any) -> None:

@@ -14,7 +14,6 @@ from qgis.core import (
     QgsProcessingOutputNumber,
     QgsProcessingOutputString,
     QgsProcessingParameterBoolean,
-    QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
@@ -26,11 +25,11 @@ from qgis.core import (
     QgsProcessingParameterRasterLayer,
     QgsProcessingParameterString,
 )
+from qgis.core import QgsProcessingParameterDefinition as Parameter
 
 from .resources import tr
 
-Parameter = QgsProcessingParameterDefinition
-Definition = Union[QgsProcessingParameterDefinition, QgsProcessingOutputDefinition]
+Definition = Union[Parameter, QgsProcessingOutputDefinition]
 
 ANY_GEOMETRY = QgsProcessing.SourceType.TypeVectorAnyGeometry
 POLYGONS = QgsProcessing.SourceType.TypeVectorPolygon
@@ -42,10 +41,6 @@ def advanced(parameter: Parameter) -> Parameter:
     """Move a parameter under the dialog's Advanced heading."""
     parameter.setFlags(parameter.flags() | Parameter.Flag.FlagAdvanced)
     return parameter
-
-
-def is_advanced(parameter: Parameter) -> bool:
-    return bool(parameter.flags() & Parameter.Flag.FlagAdvanced)
 
 
 def is_optional(parameter: Parameter) -> bool:

@@ -91,9 +91,6 @@ class Job:
     def raster(self, name: str) -> QgsRasterLayer:
         return given_raster(self.algorithm, self.parameters, name, self.context)
 
-    def optional_raster(self, name: str) -> QgsRasterLayer | None:
-        return self.raster(name) if self.has(name) else None
-
     def features(self, name: str) -> FeatureInput:
         return cast(FeatureInput, self.optional_features(name))  # `checks` saw that it is there
 

@@ -51,7 +51,7 @@ def files_of(layer: QgsMapLayer) -> Iterator[Location]:
     path = Path(parts["path"])
     yield Location(path.with_suffix(".qml"))
     if layer.providerType() == "gdal":
-        yield from (Location(Path(file)) for file in {path, *_raster_files(layer.source())})
+        yield from (Location(Path(file)) for file in {str(path), *_raster_files(layer.source())})
     else:
         yield Location(path, parts.get("layerName") or None)
         yield Location(path.with_suffix(".dbf"))
@@ -59,7 +59,8 @@ def files_of(layer: QgsMapLayer) -> Iterator[Location]:
 
 def _raster_files(source: str) -> set[str]:
     """GDAL lists a VRT's sources, but not those of a VRT among them."""
-    files, waiting = set(), [source]
+    files: set[str] = set()
+    waiting = [source]
     while waiting:
         with gdal_errors(f"Cannot read {waiting[-1]}", "Check that the file is whole."):
             found = set(returned(gdal.Open(waiting.pop())).GetFileList() or []) - files

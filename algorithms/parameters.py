@@ -112,7 +112,7 @@ def reduction_options() -> list[Parameter]:
 def read_options(job: Job, **overrides: Any) -> Options:
     """The method options that the user gave, the rest at their defaults, under `overrides`."""
     readers = {str: job.text, int: job.integer, float: job.number, bool: job.flag}
-    given = {
+    given: dict[str, Any] = {
         field.name: readers[type(field.default)](field.name.upper())
         for field in fields(Options)
         if job.has(field.name.upper())

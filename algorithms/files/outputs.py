@@ -5,11 +5,11 @@ from __future__ import annotations
 import errno
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from uuid import uuid4
 
 from ...core.errors import HyperpursuitError
 from .geopackage import layer_names, merging
@@ -57,13 +57,17 @@ class Outputs:
     def __init__(self) -> None:
         self.targets: dict[str, Location] = {}
         self._staged: dict[Path, Path] = {}
+        self._published = False
 
     def __enter__(self) -> Outputs:
         return self
 
     def __exit__(self, *_: object) -> None:
         for staged in self._staged.values():
-            shutil.rmtree(staged.parent.parent, ignore_errors=True)
+            folder = staged.parent.parent
+            # Earlier files that could not even be put back are left for the user to find.
+            if self._published or not any(folder.glob("old/*")):
+                shutil.rmtree(folder, ignore_errors=True)
 
     def add(self, name: str, target: Location) -> None:
         """Make room for the output parameter `name`, or refuse it before any work is done."""
@@ -100,6 +104,7 @@ class Outputs:
                     path = target.path.resolve()
                     merges = target.layer is not None and path.exists() and path.stat().st_size
                     steps.enter_context((merging if merges else _replacing)(staged, path))
+        self._published = True
 
 
 def _canonical(path: Path) -> Path:
@@ -108,12 +113,14 @@ def _canonical(path: Path) -> Path:
 
 def _stage(name: str, target: Path) -> Path:
     """A path in a new folder on the target's own disk, so that publishing is a rename."""
+    # Not mkdtemp: on Windows, files made in its folders stay private after they are moved out.
+    folder = target.parent / f".hyperpursuit-{uuid4().hex[:12]}"
     try:
         if target.is_dir():
             raise OSError(errno.EISDIR, "it is a folder")
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise OSError(errno.EACCES, "it is read-only or not an ordinary file")
-        folder = Path(tempfile.mkdtemp(prefix=".hyperpursuit-", dir=target.parent))
+        folder.mkdir()
     except OSError as error:
         reason = error.strerror if target.parent.exists() else "its folder does not exist"
         raise HyperpursuitError(

@@ -27,7 +27,7 @@ def commands(page):
     return [shlex.split(line) for line in blocks.replace("\\\n", "").splitlines()]
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
 def test_the_commands_run(qgis_process, page, tmp_path, monkeypatch):
     shutil.copytree(SAMPLE, tmp_path / "sample")
     monkeypatch.chdir(tmp_path)

@@ -35,10 +35,11 @@ def test_stack_band_files_and_classify(qgis_process, tiny, tmp_path):
 
 @pytest.mark.parametrize(("needed", "is_sieved"), [(0.5, True), (1.5, False)])
 def test_reduce_classify_and_sieve_if_accurate(qgis_process, tiny, tmp_path, needed, is_sieved):
-    inputs = {name: str(value) for name, value in tiny.inputs.items()}
+    inputs = {name: str(value) for name, value in tiny.quick.items()}
     model = QgsProcessingModelAlgorithm("chain")
     add_step(model, "reduce", "hyperpursuit:reduce", inputs)
-    add_step(model, "classify", "hyperpursuit:classify", inputs | {"INPUT": output_of("reduce")})
+    reduced = inputs | {"INPUT": output_of("reduce"), "PRIORS": "auto"}
+    add_step(model, "classify", "hyperpursuit:classify", reduced)
     condition = {"name": "good", "expression": f"@classify_OVERALL_ACCURACY > {needed}"}
     branch = add_step(model, "branch", "native:condition", {})
     branch.setConfiguration({"conditions": [condition]})
@@ -50,7 +51,8 @@ def test_reduce_classify_and_sieve_if_accurate(qgis_process, tiny, tmp_path, nee
     sieve.setDependencies([QgsProcessingModelChildDependency("branch", "good")])
     model.toFile(str(tmp_path / "chain.model3"))
 
-    done = qgis_process.call("run", str(tmp_path / "chain.model3"), "--", f"sieve:M={sieved}")
+    output = f"sieve:M={sieved}", f"m={sieved}"  # as QGIS 3.22 and 3.44 name it
+    done = qgis_process.call("run", str(tmp_path / "chain.model3"), "--", *output)
     assert done.returncode == 0, done.stderr
     assert sieved.exists() == is_sieved
     assert not is_sieved or agreement(sieved, tiny.truth) > 0.9

@@ -53,6 +53,21 @@ def test_a_failure_at_any_step_of_publishing_is_undone(refused, earlier, monkeyp
     assert contents(earlier["OUTPUT"].parent) == before
 
 
+def test_files_that_cannot_be_put_back_are_not_deleted(refused, earlier, monkeypatch):
+    folder, move = earlier["OUTPUT"].parent, os.replace
+
+    def replace(source, destination):
+        if destination.parent == folder:
+            raise OSError(errno.EIO, "Input/output error")
+        move(source, destination)
+
+    monkeypatch.setattr(os, "replace", replace)
+    refused("classify", **earlier)
+    assert [path.read_text() for path in folder.rglob("map.tif") if path.parent.name == "old"] == [
+        "earlier map.tif"
+    ]
+
+
 def test_a_layer_is_not_replaced_if_another_output_fails(refused, tiny, tmp_path):
     kept = write_layer(tmp_path / "kept.gpkg", memory_layer([(box(0, 0), 77)]))
     (damaged := tmp_path / "damaged.gpkg").write_text("not a database")

@@ -5,19 +5,19 @@ import pytest
 from qgis.core import (
     QgsApplication,
     QgsProcessingFeatureSourceDefinition,
+    QgsProcessingOutputLayerDefinition,
     QgsProject,
     QgsProperty,
     QgsVectorLayer,
 )
 
 from hyperpursuit.algorithms.command import quoted_for_cmd
-from hyperpursuit.algorithms.declare import is_advanced
 from hyperpursuit.algorithms.job import Job
 from hyperpursuit.algorithms.parameters import read_options
 from hyperpursuit.algorithms.provider import ALGORITHMS
 from hyperpursuit.core.options import Options
 
-from builders import box, memory_layer
+from builders import box, memory_layer, read_raster
 
 MISTAKES = [
     ("N_GROUPS", "2O", "whole number from 0"),
@@ -62,7 +62,8 @@ def test_everything_has_help_tags_and_an_icon():
 
 
 def test_the_main_dialog_is_short():
-    shown = [p for p in algorithm("classify").parameterDefinitions() if not is_advanced(p)]
+    declared = algorithm("classify").parameterDefinitions()
+    shown = [each for each in declared if not each.flags() & each.Flag.FlagAdvanced]
     inputs = [parameter.name() for parameter in shown if not parameter.isDestination()]
     assert inputs == ["INPUT", "TRAINING", "CLASS_FIELD"]
 
@@ -84,6 +85,23 @@ def test_headless_failures_exit_with_1_and_no_traceback(qgis_process, given, mis
     assert done.returncode == 1
     assert next(iter(mistake.values())) in done.stderr
     assert "Traceback" not in done.stderr + done.stdout
+
+
+def test_a_mistyped_name_gets_a_warning(run, tiny):
+    outputs = {"TRAINING": "memory:", "VALIDATION": "memory:"}
+    run("split", INPUT=tiny.training, CLASS_FIELD="class", **outputs, precent=50)
+    assert "precent is not a parameter of split, and is ignored. Did you mean PERCENT?" in run.log
+
+
+def test_a_subdataset_can_be_given_by_name(run, tiny, tmp_path):
+    given = tiny.quick | {"INPUT": f"GTIFF_DIR:1:{tiny.scene}", "OUTPUT": tmp_path / "map.tif"}
+    assert (read_raster(run("classify", **given)["OUTPUT"]) == tiny.truth).all()
+
+
+def test_an_empty_output_from_the_batch_dialog_is_skipped(run, tiny, tmp_path):
+    empty = QgsProcessingOutputLayerDefinition("", QgsProject.instance())
+    results = run("classify", **tiny.quick, OUTPUT=tmp_path / "map.tif", CONFIDENCE=empty)
+    assert "CONFIDENCE" not in results
 
 
 def test_options_are_read_from_text_numpy_and_expressions(job):
