@@ -17,7 +17,7 @@ from .gaussian import Gaussians
 from .monitor import Monitor
 from .options import Options
 from .preprocessing import FEW_BANDS, preprocess
-from .recipe import Recipe, recipes
+from .recipe import Recipe
 from .samples import Samples
 from .thinning import thinned
 
@@ -117,15 +117,12 @@ def _preprocessed(trial: Trial, options: Options, monitor: Monitor) -> Trial:
 
 def _extractions(train: Samples, name: str, monitor: Monitor) -> Iterator[tuple[Extraction, int]]:
     """A fitted step and how many of its features to use, for each number that it can give."""
-    size = train.spectra.shape[1]
 
     def fitted(count: int) -> Extraction:
-        options = Options(extract=name, n_features=count)
-        recipe = recipes(options, smoothed=False)[0] if name == "kernel" else Recipe(name, options)
-        return extract(train, recipe, np.zeros((size, size)), monitor)
+        return extract(train, Recipe(Options(extract=name, n_features=count)), monitor)
 
     if name == "select":  # the best n features need not be among the best n + 1
-        yield from ((fitted(count), count) for count in _counts_up_to(size))
+        yield from ((fitted(count), count) for count in _counts_up_to(train.spectra.shape[1]))
     else:
         largest = fitted(FEATURE_COUNTS[-1])
         yield from ((largest, count) for count in _counts_up_to(largest.step.n_outputs))
