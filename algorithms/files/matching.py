@@ -25,6 +25,7 @@ from .training import Training
 WAVELENGTH_TOLERANCE = 0.02
 # A scene is on the training's scale if this share of it is within this factor of that range.
 SCALE_SHARE, SCALE_FACTOR = 0.02, 3
+MEDIAN_FACTOR = 30  # unless its median is this far out: water in percent looks like land
 # Windows to look at before accepting a scene, and before refusing it.
 FEWEST_WINDOWS, MOST_WINDOWS = 4, 64
 PIXELS_PER_WINDOW = 500
@@ -64,7 +65,7 @@ def require_same_scale(stream: Stream, saved: SavedModel) -> None:
         alike = np.mean((seen >= low / SCALE_FACTOR) & (seen <= high * SCALE_FACTOR)) > SCALE_SHARE
         if alike and count >= FEWEST_WINDOWS:
             break
-    if not alike:
+    if not alike or not low / MEDIAN_FACTOR <= np.median(seen) <= high * MEDIAN_FACTOR:
         raise HyperpursuitError(
             f"{stream.scene.name} is on a different scale from the training data: its values are "
             f"typically {np.median(seen):.5g}, and the model was trained on {low:.5g} to "

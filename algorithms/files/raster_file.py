@@ -171,7 +171,8 @@ class RasterFile:
                 f"Band {number} of {self.name} holds complex numbers. "
                 "Convert them to amplitude or intensity first."
             )
-        if band.GetMetadataItem("PIXELTYPE", "IMAGE_STRUCTURE") == "SIGNEDBYTE":  # before GDAL 3.7
+        flags_sign = not hasattr(gdal, "GDT_Int8")  # before GDAL 3.7, which warns if asked
+        if flags_sign and band.GetMetadataItem("PIXELTYPE", "IMAGE_STRUCTURE") == "SIGNEDBYTE":
             return np.dtype(np.int8)
         dtype = np.dtype(gdal_array.GDALTypeCodeToNumericTypeCode(band.DataType))
         return np.promote_types(dtype, np.float32) if dtype.kind == "f" else dtype

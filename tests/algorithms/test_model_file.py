@@ -131,6 +131,11 @@ def test_a_scene_that_is_mostly_unlike_the_samples_is_still_mapped(run, trained,
     assert (read_raster(results["OUTPUT"])[:24] == tiny.truth).all()
 
 
+def test_a_few_dark_pixels_do_not_hide_another_scale(refused, trained, tiny, twin):
+    pixels = np.vstack([tiny.pixels, np.tile(tiny.pixels * 100.0, (12, 1, 1))])
+    assert "different scale" in refused("predict", **twin(pixels), MODEL=trained())
+
+
 def test_a_needed_band_that_is_empty_is_named(refused, trained, tiny, twin):
     pixels = tiny.pixels.astype("f4")
     pixels[..., 1] = np.nan
