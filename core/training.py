@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .blas import one_blas_thread
 from .choosing import choose
 from .model import Model
 from .monitor import SILENT, Monitor
@@ -28,6 +29,7 @@ FROM_THE_SCENE = (
 )
 
 
+@one_blas_thread()
 def fit(
     samples: Samples,
     options: Options,
