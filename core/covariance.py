@@ -46,11 +46,25 @@ def check_invertible(statistics: ClassStatistics, class_names: tuple[str, ...]) 
             )
 
 
+def unique_variances(statistics: ClassStatistics, ridge: float) -> np.ndarray:
+    """Each feature's variance within classes that no other feature explains: mostly its noise.
+
+    It is never less than `ridge` times the feature's whole variance.
+    """
+    scale = spreads(statistics)
+    correlations = statistics.pooled / np.outer(scale, scale) + ridge * np.eye(len(scale))
+    return scale**2 / np.diag(np.linalg.inv(correlations))
+
+
 def common_covariance(statistics: ClassStatistics) -> np.ndarray:
-    """The pooled covariance, drawn towards its diagonal as far as its sample size needs."""
-    pooled = statistics.pooled
-    weight = min(0.01 * len(pooled) / max((statistics.counts - 1).sum(), 1), 1)
-    return (1 - weight) * pooled + weight * np.diag(spreads(statistics) ** 2)
+    """The pooled covariance, with noise added as far as its sample size needs.
+
+    Shrinking towards the whole diagonal would bury faint features under changes of brightness.
+    That target takes over only as pixels become too few to tell the noise.
+    """
+    scarcity = statistics.means.shape[1] / max((statistics.counts - 1).sum(), 1)
+    ridge = np.clip(0.01 * scarcity**4, 1e-6, 0.01)
+    return statistics.pooled + np.diag(scarcity * unique_variances(statistics, ridge))
 
 
 def shrunk(statistics: ClassStatistics, strength: float) -> ClassStatistics:

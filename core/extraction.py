@@ -70,7 +70,7 @@ def _kernel(samples: Samples, recipe: Recipe) -> Extraction:
         samples.labels,
         recipe.kernel.width,
         recipe.kernel.ridge,
-        recipe.n_landmarks,
+        recipe.kernel.n_landmarks,
     )
     axes = discriminant_features(estimate(scores, labels, "pooled", samples.class_names))[0]
     axes = axes.first(recipe.options.n_features or axes.n_outputs)

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
+from numpy.typing import DTypeLike
 
+from .covariance import unique_variances
 from .geometry import leading_axes, spreads
 from .pieces import pieces, product
 from .projection import Projection
-from .statistics import ClassStatistics, class_statistics
+from .statistics import class_statistics
 from .thinning import balanced_subset
 
 # Whitening alone would raise pure noise to the level of the signal. Counting each feature's
@@ -19,7 +21,7 @@ NOISE_WEIGHT = 30
 DIAGONAL_WEIGHT = 0.01
 # Classes are never set further apart than this, in variance, which float32 could not resolve.
 MOST_CONTRAST = 1e4
-PIXELS_PER_LANDMARK = 10
+MOST_PIXELS = 5000
 JITTER = 1e-7
 
 
@@ -32,20 +34,13 @@ def class_metric(features: np.ndarray, labels: np.ndarray) -> Projection:
     centre = features.mean(axis=0)
     total = np.atleast_2d(np.cov(features.T, bias=True))
     floor = DIAGONAL_WEIGHT * spreads(statistics) ** 2 + total.diagonal() / MOST_CONTRAST**2
-    within = statistics.pooled + np.diag(NOISE_WEIGHT * _unique_variances(statistics) + floor)
+    within = statistics.pooled + np.diag(NOISE_WEIGHT * unique_variances(statistics, 1e-4) + floor)
     matrix = np.linalg.inv(np.linalg.cholesky(within)).T
     axes, variances = leading_axes(matrix.T @ total @ matrix)
     matrix = matrix @ axes.matrix
     spread = max(np.trace(matrix.T @ statistics.pooled @ matrix), variances.sum() / MOST_CONTRAST)
     matrix /= np.sqrt(spread or 1)
     return Projection(matrix, -centre @ matrix)
-
-
-def _unique_variances(statistics: ClassStatistics) -> np.ndarray:
-    """Each feature's variance within classes that no other feature explains: mostly its noise."""
-    scale = spreads(statistics)
-    correlations = statistics.pooled / np.outer(scale, scale) + 1e-4 * np.eye(len(scale))
-    return scale**2 / np.diag(np.linalg.inv(correlations))
 
 
 @dataclass(frozen=True)
@@ -70,13 +65,12 @@ class KernelFeatures:
     def then(self, later: Projection) -> KernelFeatures:
         return replace(self, output=self.output.then(later))
 
-    def __call__(self, features: np.ndarray, dtype: type = np.float64) -> np.ndarray:
-        points = _lifted(self.metric(features, dtype))
-        landmarks, matrix = _dual(self.landmarks).astype(dtype), self.output.matrix.astype(dtype)
-        extracted: np.ndarray = np.empty((len(points), self.n_outputs), dtype)
-        for piece in pieces(len(points), len(self.landmarks)):
-            product(_likeness(points[piece], landmarks), matrix, out=extracted[piece])
-        extracted += self.output.offset.astype(dtype)
+    def __call__(self, features: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
+        landmarks = _dual(self.landmarks).astype(dtype)
+        extracted = np.empty((len(features), self.n_outputs), dtype)
+        for piece in pieces(len(features), len(self.landmarks)):
+            points = _lifted(self.metric(features[piece], dtype))
+            extracted[piece] = self.output(_likeness(points, landmarks), dtype)
         return extracted
 
 
@@ -88,7 +82,7 @@ def kernel_regression(
     `width` is the squared distance, in the class metric, at which likeness falls to a half.
     Classes weigh equally. Left-out scores come in closed form from the pixels' leverages.
     """
-    used = balanced_subset(labels, PIXELS_PER_LANDMARK * n_landmarks)
+    used = balanced_subset(labels, MOST_PIXELS)
     features, labels = features[used], labels[used]
     metric = class_metric(features, labels)
     metric = Projection(metric.matrix / np.sqrt(width), metric.offset / np.sqrt(width))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .covariance import estimate
 from .decision import Decision
@@ -27,7 +28,7 @@ class PixelClassifier(NamedTuple):
     decision: Decision
     selected: tuple[int, ...]
 
-    def scores(self, features: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+    def scores(self, features: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
         return self.decision.scores(self.extraction(features, dtype))
 
 

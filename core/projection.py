@@ -5,9 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .pieces import pieces, product
 from .scene import Block
+
+# BLAS makes eight columns sooner than seven, so matrices are padded to a multiple of this.
+LANES = 4
 
 
 @dataclass(frozen=True)
@@ -42,14 +46,14 @@ class Projection:
         """Only the leading outputs."""
         return Projection(self.matrix[:, :count], self.offset[:count])
 
-    def __call__(self, spectra: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+    def __call__(self, spectra: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
         """Project (pixels, inputs) values of any type, converting a piece at a time."""
-        matrix, offset = self.matrix.astype(dtype), self.offset.astype(dtype)
-        features: np.ndarray = np.empty((len(spectra), self.n_outputs), dtype)
+        matrix = np.zeros((self.n_inputs, -(-self.n_outputs // LANES) * LANES), dtype)
+        matrix[:, : self.n_outputs] = self.matrix
+        features = np.empty((len(spectra), matrix.shape[1]), dtype)
         for piece in pieces(len(spectra), self.n_inputs):
             product(spectra[piece].astype(dtype, copy=False), matrix, out=features[piece])
-            features[piece] += offset
-        return features
+        return features[:, : self.n_outputs] + self.offset.astype(dtype)
 
     def of_block(self, block: Block) -> Block:
         """Project a window in float32. Invalid pixels become 0."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy
@@ -33,8 +34,12 @@ class BhattacharyyaIndex:
     covariances: np.ndarray
     power: float
 
+    @cached_property
+    def _pairs(self) -> tuple[np.ndarray, ...]:
+        return np.triu_indices(len(self.means), 1)
+
     def __call__(self, matrix: np.ndarray) -> tuple[float, np.ndarray]:
-        first, second = np.triu_indices(len(self.means), 1)
+        first, second = self._pairs
         # A shared covariance makes one pair with itself, and broadcasting serves all the others.
         one, other = (first, second) if len(self.covariances) > 1 else ([0], [0])
         half_projected = self.covariances @ matrix
@@ -42,10 +47,11 @@ class BhattacharyyaIndex:
         average = (own[one] + own[other]) / 2
         inverse = np.linalg.inv(average)
         gaps = self.means[first] - self.means[second]
-        solved = (inverse @ (gaps @ matrix)[..., None])[..., 0]
+        projected = gaps @ matrix
+        solved = (inverse @ projected[..., None])[..., 0]
 
         own_logs = np.linalg.slogdet(own)[1]
-        distances = (gaps @ matrix * solved).sum(axis=1) / 8 + FLOOR
+        distances = (projected * solved).sum(axis=1) / 8 + FLOOR
         distances += (np.linalg.slogdet(average)[1] - (own_logs[one] + own_logs[other]) / 2) / 2
         logs = self.power * np.log(distances)
         shares = np.exp(logs - logs.max())

@@ -21,7 +21,7 @@ from .statistics import ClassStatistics, class_statistics
 
 MOST_GROUPS = 28
 # The first is kept unless another does clearly better on held-out pixels.
-PENALTIES = (0.5, 0.05, 0.003)
+PENALTIES = (0.5, 0.02)
 STEPS, UNRESTRAINED_STEPS = 15, 60
 # Powers that stand for the minimum. The softer one spreads the effort over all the hard pairs.
 SOFT_MINIMUM, HARD_MINIMUM = -1, -20
@@ -65,7 +65,7 @@ def _noise(statistics: ClassStatistics) -> np.ndarray:
     variances = spreads(statistics) ** 2
     rough = np.diff(np.diff(statistics.pooled, 2, axis=0), 2, axis=1).diagonal() / 6
     level = np.median(rough) if len(rough) else 0
-    return max(level, 1e-6 * variances.mean()) * np.eye(len(variances))
+    return max(level, 1e-8 * variances.mean()) * np.eye(len(variances))
 
 
 def _restrained_index(statistics: ClassStatistics, options: Options) -> BhattacharyyaIndex:

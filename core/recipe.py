@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 from .options import Options
 
-LANDMARKS = 512
-
 
 class Kernel(NamedTuple):
     name: str
     width: float
     ridge: float
+    n_landmarks: int
 
 
 # The stiff kernel is nearly linear, and carries over to new ground best.
-STIFF, SUPPLE = Kernel("stiff", 32.0, 0.1), Kernel("supple", 4.0, 0.03)
+STIFF = Kernel("stiff", 32.0, 0.1, 256)
+SUPPLE = Kernel("supple", 4.0, 0.03, 512)
 # Smoothed features have little noise left, so they can be followed closely.
-CLOSE = Kernel("close-fitting", 32.0, 0.001)
+CLOSE = Kernel("close-fitting", 32.0, 0.001, 256)
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,6 @@ class Recipe:
 
     options: Options
     kernel: Kernel = STIFF
-    n_landmarks: int = LANDMARKS
 
     @property
     def name(self) -> str:

@@ -13,7 +13,7 @@ from .projection import Projection
 from .scene import Block
 
 # Beyond this many pixels, what a neighbour adds is negligible.
-OVERLAP = 32
+OVERLAP = 24
 # Influence falls by e over a spectral step of this many typical steps between neighbours.
 EDGE = 3.0
 GUIDE_AXES = 8
@@ -84,9 +84,11 @@ def smooth(image: np.ndarray, links: Links, strength: Strength) -> np.ndarray:
     down, across = links.down * fade, np.ascontiguousarray(links.across.T) * fade
     sums = np.empty((image.shape[0], image.shape[2] + 1, image.shape[1]), np.float32)
     sums[:, :-1] = image.transpose(0, 2, 1)
+    turned = np.empty(sums.shape[::-1], np.float32)
     for _ in range(strength.passes):
         sums[:, -1] = 1
-        sums = _turned(_spread(_turned(_spread(sums, down)), across))
+        _turn(_spread(sums, down), turned)
+        _turn(_spread(turned, across), sums)
         sums *= 1 / sums[:, -1:]
     return sums[:, :-1].transpose(0, 2, 1)
 
@@ -123,8 +125,7 @@ def _spread(lines: np.ndarray, links: np.ndarray) -> np.ndarray:
     return lines
 
 
-def _turned(lines: np.ndarray) -> np.ndarray:
-    turned = np.empty(lines.shape[::-1], lines.dtype)
+def _turn(lines: np.ndarray, turned: np.ndarray) -> None:
+    """Swap rows for columns, a channel at a time so that it stays in the cache."""
     for channel in range(lines.shape[1]):
         turned[:, channel] = lines[:, channel].T
-    return turned

@@ -22,7 +22,7 @@ from .surroundings import Mosaic, area, cover, read_mosaic
 
 NEAR, DISTANT = 0, 1
 # Dozens of models are fitted, so they learn from fewer pixels and landmarks than the final one.
-PIXELS, PIXELS_PER_CLASS, LANDMARKS = 800, 30, 200
+PIXELS, PIXELS_PER_CLASS, LANDMARKS = 800, 30, 160
 # The ground read around them: the widest of these margins that fits the area.
 MARGINS, AREA = (16, 8, 4), 80_000
 # Likelihoods any flatter would let the priors wipe small classes off the map.
@@ -146,7 +146,8 @@ class Trials:
 
     def _fitted(self, recipe: Recipe, features: Strength, view: int) -> list[PixelClassifier]:
         if (recipe, features, view) not in self._fits:
-            samples, light = self._samples(features), replace(recipe, n_landmarks=LANDMARKS)
+            samples = self._samples(features)
+            light = replace(recipe, kernel=recipe.kernel._replace(n_landmarks=LANDMARKS))
             self._fits[recipe, features, view] = [
                 fit_pixels(samples.take(fold.train), light, self._monitor)
                 for fold in self.folds(view)

@@ -47,19 +47,19 @@ def test_one_group_of_two_classes_finds_fishers_direction():
     assert abs(found @ fisher) / np.linalg.norm(found) / np.linalg.norm(fisher) > 0.9999
 
 
-def rise_and_dip(per_class, seed, height=0.02):
+def rise_and_dip(per_class, seed, height):
     rng = np.random.default_rng(seed)
     labels = np.repeat([0, 1], per_class)
     shape = np.tile(1 + 0.3 * np.sin(np.arange(100) / 15), (len(labels), 1))
     shape[labels == 1, 42:44] += height, -height
     brightness = rng.uniform(0.6, 1.4, (len(labels), 1))
-    return Samples.from_arrays(shape * brightness + rng.normal(0, 0.005, shape.shape), labels)
+    return Samples.from_arrays(shape * brightness + rng.normal(0, height / 4, shape.shape), labels)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("seed", "height"), [(0, 0.1), (1, 0.02), (2, 0.003)])
 @pytest.mark.parametrize("n_groups", [0, 10])
-def test_pursuit_keeps_what_averaging_destroys(seed, n_groups):
-    train, test = rise_and_dip(60, seed), rise_and_dip(500, seed + 100)
+def test_pursuit_keeps_what_averaging_destroys(seed, height, n_groups):
+    train, test = rise_and_dip(60, seed, height), rise_and_dip(500, seed + 100, height)
     assert accuracy(fit(train, Options(n_groups=n_groups)), test) > 0.9
     assert accuracy(fit(train, Options(preprocess="average", n_groups=10)), test) < 0.58
 
