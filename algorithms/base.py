@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import threading
 from enum import Enum
 from typing import Any
 
@@ -15,11 +16,15 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
+from ..core.blas import one_blas_thread
 from ..core.errors import Cancelled, HyperpursuitError
 from .checks import check_values, unknown_names
 from .declare import Definition
 from .job import Job
 from .resources import icon_path, load_icon, tr
+
+# QGIS 3.22 can deadlock if two threads open one GeoPackage at the same moment.
+_OPENING = threading.Lock()
 
 
 class Group(Enum):
@@ -94,7 +99,7 @@ class Algorithm(QgsProcessingAlgorithm):
         self, parameters: dict[str, Any], context: QgsProcessingContext
     ) -> tuple[bool, str]:
         try:
-            check_values(self, parameters, context)
+            self._open_and_check(parameters, context)
         except HyperpursuitError as error:
             return False, str(error)
         return True, ""
@@ -107,17 +112,22 @@ class Algorithm(QgsProcessingAlgorithm):
     ) -> dict[str, Any]:
         try:
             # Models and `QgsProcessingAlgorithm.run` do not call `checkParameterValues`.
-            check_values(self, parameters, context)
+            self._open_and_check(parameters, context)
             job = Job(self, parameters, context, feedback or QgsProcessingFeedback())
             for warning in unknown_names(self, parameters):
                 job.monitor.warn(warning)
-            with job.publishing():
+            with job.publishing(), one_blas_thread():
                 self.execute(job)
             return job.plain_results()
         except (HyperpursuitError, Cancelled, OSError, MemoryError) as error:
             message = _explain(error)
         # Raised out here, so that it keeps no traceback alive, with its open files and arrays.
         raise QgsProcessingException(message)
+
+    def _open_and_check(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
+        """Checking opens the input layers, and `context` keeps them for the run."""
+        with _OPENING:
+            check_values(self, parameters, context)
 
 
 def _explain(error: Exception) -> str:

@@ -1,0 +1,1 @@
+"""Measurements for the manual. None of this is part of the plugin."""

@@ -1,0 +1,1 @@
+"""Times every algorithm on small and large inputs: `make benchmark`."""
