@@ -104,6 +104,19 @@ class Algorithm(QgsProcessingAlgorithm):
             return False, str(error)
         return True, ""
 
+    def prepareAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback | None,
+    ) -> bool:
+        """Open the inputs once in the main thread, leaving any complaint to the run itself.
+
+        QGIS shares a CRS among layers, and empties it when the thread that first made it ends.
+        """
+        self.checkParameterValues(parameters, context)
+        return True
+
     def processAlgorithm(
         self,
         parameters: dict[str, Any],

@@ -38,6 +38,10 @@ class SampleData(Algorithm):
     nominal. Credit: Baumgardner, Biehl and Landgrebe (2015), Purdue University Research
     Repository, doi:10.4231/R7RX991C, CC BY 3.0."""
 
+    def flags(self) -> int:
+        # This is often the first use of its CRS, which must not be made in a worker: see `base`.
+        return super().flags() | self.Flag.FlagNoThreading
+
     def declare(self) -> list[declare.Definition]:
         return [
             declare.raster_output("OUTPUT", "Indian Pines image", "A copy of the image."),

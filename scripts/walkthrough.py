@@ -80,11 +80,13 @@ def first_map() -> dict[str, Any]:
     layers = QgsProject.instance().mapLayers().values()
     for node in QgsProject.instance().layerTreeRoot().findLayers():
         node.setItemVisibilityChecked(node.name() == "Class map")
+        node.setExpanded(True)  # or collapsing does not reach the view
         node.setExpanded(node.name() == "Class map")
     qgis.utils.plugins["processing"].resultsDock.hide()
     shoot(IFACE.mainWindow(), "map")
     return {
         "layers": {layer.name(): layer.renderer().type() for layer in layers},
+        "crs": [layer.crs().authid() for layer in layers],
         "reports": [Path(result.filename).is_file() for result in resultsList.getResults()],
     }
 

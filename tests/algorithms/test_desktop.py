@@ -16,6 +16,7 @@ def test_a_newcomers_first_minutes(tmp_path):
         "Indian Pines fields": "categorizedSymbol",
         "Class map": "paletted",
     }
+    assert seen["crs"] == ["EPSG:32616"] * 3
     assert seen["reports"] == [True]
     assert seen["batch"] == ["paletted", "paletted"]
     assert seen["enabled"] == seen["again"] == len(ALGORITHMS) + N_EXAMPLE_MODELS
