@@ -59,7 +59,8 @@ def read_validation(job: Job, training: Training) -> Validation | None:
 def fit_model(job: Job, training: Training, options: Options) -> Model:
     """Fit, and write MODEL if it is asked for."""
     job.feedback.setProgressText("Training")
-    model = in_own_thread(fit, training.samples, options, training.scene, job.monitor)
+    calibrated = any(map(job.has, ("CONFIDENCE", "PROBABILITIES", "MODEL")))
+    model = in_own_thread(fit, training.samples, options, training.scene, job.monitor, calibrated)
     if path := job.optional_output("MODEL"):
         path.write_text(model_text(saved_model(training, model)), encoding="utf-8")
     return model

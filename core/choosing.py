@@ -12,7 +12,7 @@ import numpy as np
 
 from .options import Options
 from .recipe import recipes
-from .smoothing import LIGHT, OFF, STRONG
+from .smoothing import LIGHT, STRONG
 from .trials import DISTANT, NEAR, Candidate, Trials
 
 # Losses are compared as ratios, and new ground counts for more: a gain near the samples is
@@ -86,7 +86,11 @@ def _smoothings(best: Candidate, options: Options) -> list[Rival]:
         Rival("light smoothing of the scores", best._replace(scores=LIGHT)),
         Rival("strong smoothing of the scores", best._replace(scores=STRONG), OFTEN),
         Rival(f"smoothing of the features too{kernel}", both, OFTEN),
-        *([Rival("no smoothing", best, SELDOM, simpler=True)] if options.spatial == "auto" else []),
+        *(
+            [Rival("no smoothing", best, SOMETIMES, simpler=True)]
+            if options.spatial == "auto"
+            else []
+        ),
     ]
 
 

@@ -104,6 +104,6 @@ def _buffer(samples: Samples, held: np.ndarray) -> np.ndarray:
         own = samples.labels == label
         kept, gone = np.flatnonzero(own & ~held), np.flatnonzero(own & held)
         gone = gone[:: -(-len(gone) // 500)]
-        gaps = _squared_distances(samples.positions[kept], samples.positions[gone]).min(axis=1)
+        gaps = _squared_distances(samples.places[kept], samples.places[gone]).min(axis=1)
         close[kept] = gaps < min(BUFFER**2, np.quantile(gaps, MOST_BUFFERED))
     return close

@@ -72,9 +72,7 @@ class Model:
     @property
     def reduction(self) -> Projection:
         """The leading linear steps as one, to apply while reading."""
-        if isinstance(self.extraction, Projection) and not self.smoothing:
-            return self.preprocessing.then(self.extraction)
-        return self.preprocessing
+        return self.preprocessing.then(self._folded) if self._folded else self.preprocessing
 
     @property
     def overlap(self) -> int:
@@ -87,13 +85,13 @@ class Model:
         """The (rows, columns, features) that the classifier sees, from a reduced block."""
         return self._features(reduced, self._links(reduced)).reshape(*reduced.valid.shape, -1)
 
+    def scores(self, reduced: Block) -> np.ndarray:
+        """The (rows, columns, classes) log scores of a reduced block, before calibration."""
+        return self._features_and_scores(reduced)[1].reshape(*reduced.valid.shape, -1)
+
     def classify(self, reduced: Block, probabilities: bool = False) -> Mapped:
         """Map a block that `reduction` has been applied to."""
-        links = self._links(reduced)
-        features = self._features(reduced, links)
-        scores = self.decision.scores(features)
-        if self.smoothing and links:
-            scores = smooth_scores(scores, links, self.smoothing.scores)
+        features, scores = self._features_and_scores(reduced)
         if self.options.spatial == "echo":
             classes = self._fields(features, reduced.valid)
         else:
@@ -125,6 +123,12 @@ class Model:
         """(pixels, classes) probabilities, with no spatial step."""
         return self._probabilities(self.decision.scores(self.transform(spectra)))
 
+    @property
+    def _folded(self) -> Projection | None:
+        """The extraction, if it can be part of the reduction."""
+        step = self.extraction
+        return step if isinstance(step, Projection) and not self.smoothing else None
+
     def _links(self, reduced: Block) -> Links | None:
         return self.smoothing.links(reduced) if self.smoothing else None
 
@@ -133,8 +137,15 @@ class Model:
         if self.smoothing and links:
             pixels = smooth(pixels, links, self.smoothing.features)
         pixels = pixels.reshape(-1, pixels.shape[2])
-        folded = isinstance(self.extraction, Projection) and not self.smoothing
-        return pixels if folded else self.extraction(pixels, np.float32)
+        return pixels if self._folded else self.extraction(pixels, np.float32)
+
+    def _features_and_scores(self, reduced: Block) -> tuple[np.ndarray, np.ndarray]:
+        links = self._links(reduced)
+        features = self._features(reduced, links)
+        scores = self.decision.scores(features)
+        if self.smoothing and links:
+            scores = smooth_scores(scores, links, self.smoothing.scores)
+        return features, scores
 
     def _probabilities(self, scores: np.ndarray) -> np.ndarray:
         return softmax(scores * scores.dtype.type(self.sharpness))

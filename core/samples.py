@@ -8,6 +8,8 @@ import numpy as np
 
 from .thinning import balanced_subset
 
+FEW, FEW_PER_CLASS = 800, 30
+
 
 @dataclass(frozen=True)
 class Samples:
@@ -62,10 +64,21 @@ class Samples:
         """Whether most classes have about as many pixels as the largest, as a quota gives."""
         return bool(np.median(self.shares) > 0.8 * self.shares.max())
 
+    @property
+    def places(self) -> np.ndarray:
+        """The positions, for steps that cannot do without them."""
+        if self.positions is None:
+            raise ValueError("These samples come from no scene.")
+        return self.positions
+
     def thinned(self, limit: int) -> Samples:
-        """At most about `limit` pixels, with the classes keeping their `shares`."""
+        """At most about `limit` pixels, from the largest classes first. All keep their `shares`."""
         kept = self.take(balanced_subset(self.labels, limit))
         return replace(kept, stands_for=self.stands_for * self.counts / np.maximum(kept.counts, 1))
+
+    def few(self) -> Samples:
+        """Enough pixels for a fair model, and few enough to fit it dozens of times."""
+        return self.thinned(max(FEW, FEW_PER_CLASS * self.n_classes))
 
     def take(self, chosen: np.ndarray) -> Samples:
         """The pixels picked by an index array or mask. Classes keep their numbers."""

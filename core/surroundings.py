@@ -9,6 +9,7 @@ import numpy as np
 
 from .monitor import Monitor
 from .projection import Projection
+from .samples import Samples
 from .scene import Block, Scene
 from .windows import Window
 
@@ -16,6 +17,7 @@ LONGEST_SIDE = 384
 MOSAIC_PIXELS = 2**18
 # Reading one more window costs about as much as this many pixels.
 WINDOW_COST = 50
+AFFORDABLE_AREA = 2**20
 N_STRIPS, STRIP = 16, (6, 96)
 
 
@@ -53,6 +55,16 @@ def cover(positions: np.ndarray, margin: int, shape: tuple[int, int]) -> list[Pa
 
 def area(patches: list[Patch]) -> int:
     return sum(window.height * window.width + WINDOW_COST for window, _ in patches)
+
+
+def is_affordable(positions: np.ndarray, margin: int, shape: tuple[int, int]) -> bool:
+    """Whether the ground around the positions takes only about a second to work on."""
+    return area(cover(positions, margin, shape)) <= AFFORDABLE_AREA
+
+
+def affordable(samples: Samples, margin: int, shape: tuple[int, int]) -> Samples:
+    """The samples, or only a few if they are many and lie far apart."""
+    return samples if is_affordable(samples.places, margin, shape) else samples.few()
 
 
 def read_mosaic(

@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from .assembly import assemble
 from .blas import one_blas_thread
-from .choosing import choose
+from .calibration import fit_sharpness
+from .choosing import Choice, choose
+from .folds import near_folds
 from .model import Model
 from .monitor import SILENT, Monitor
 from .options import Options
-from .pixel_classifier import PixelClassifier, fit_pixels
 from .preprocessing import preprocess
-from .projection import Projection
 from .samples import Samples
-from .scene import Block, Scene
-from .smoothing import OFF, OVERLAP, Smoothing, smooth
-from .surroundings import gather, spread_positions
-from .threshold import rejection_cuts
-from .trials import NEAR, Candidate, Trials
+from .scene import Scene
+from .smoothing import OVERLAP
+from .surroundings import affordable, gather
+from .trials import Candidate, Trials
 
-# Each pixel with smoothed features needs the ground around it to be read.
-SMOOTHED_PIXELS = 5000
-FROM_THE_SCENE = (
-    "The priors are the classes' shares in a sample of the scene, since training pixels in "
-    "equal numbers say nothing of how common each class is."
-)
+CALIBRATION_PIXELS = 3000
 
 
 @one_blas_thread()
@@ -40,111 +35,53 @@ def fit(
     """Fit every step, choosing on held-out pixels whatever the options leave open.
 
     Every class needs a pixel. Without a scene there is no smoothing, and no use of unlabelled
-    pixels. `calibrated=False` saves time where only the classes are wanted.
+    pixels. `calibrated=False` saves time where only the classes are wanted; they are the same.
     """
     if options.spatial != "echo" and (scene is None or samples.positions is None):
         options = replace(options, spatial="none")
+    model, candidate = _fit(samples, options, None, scene, monitor)
+    for reason in model.reasons:
+        monitor.log(reason)
+    if not calibrated or options.covariance == "sample":  # the papers' posteriors stay as they are
+        return model
+    return replace(model, sharpness=_sharpness(samples, options, candidate, scene, monitor))
+
+
+def _fit(
+    samples: Samples,
+    options: Options,
+    candidate: Candidate | None,
+    scene: Scene | None,
+    monitor: Monitor,
+) -> tuple[Model, Candidate]:
+    """Preprocess, choose a candidate if none is given, and fit it."""
     first = preprocess(samples, options, monitor)
     samples = replace(samples, spectra=first.projection(samples.spectra))
     trials = Trials(samples, first.projection, scene, options.seed, monitor)
-    candidate, reasons = choose(trials, options)
-    smoothing = None if candidate.scores == OFF else trials.smoothing(candidate)
-    ground = None if scene is None else _Ground(scene, first.projection, smoothing, monitor)
-    fitted, priors = _fit_candidate(samples, candidate, trials, ground, monitor)
-
-    calibrated = calibrated and options.covariance != "sample" and bool(trials.folds(NEAR))
-    spatial = "smooth" if smoothing else "echo" if options.spatial == "echo" else "none"
-    model = Model(
-        replace(candidate.recipe.options, preprocess=first.method, spatial=spatial, priors=priors),
-        (
-            *first.reasons,
-            *reasons,
-            *([FROM_THE_SCENE] if priors == "auto" else []),
-            *_feature_count_notes(candidate.recipe.options, fitted),
-        ),
-        first.projection,
-        first.edges,
-        smoothing,
-        fitted.extraction,
-        fitted.selected,
-        fitted.decision,
-        trials.outcome(candidate, NEAR).sharpness if calibrated else 1.0,
-    )
-    for reason in model.reasons:
-        monitor.log(reason)
-    return model
+    choice = Choice(candidate) if candidate else choose(trials, options)
+    return assemble(samples, first, choice, trials, scene, monitor), choice.candidate
 
 
-@dataclass(frozen=True)
-class _Ground:
-    """The features that the extraction will be given, at any pixels of the scene."""
-
-    scene: Scene
-    preprocessing: Projection
-    smoothing: Smoothing | None
-    monitor: Monitor
-
-    def features_at(self, positions: np.ndarray) -> np.ndarray:
-        margin = OVERLAP if self.smoothing and self.smoothing.features != OFF else 0
-        return gather(
-            self.scene, self.preprocessing, positions, margin, self._features, self.monitor
-        ).astype(np.float64)
-
-    def unlabelled(self) -> np.ndarray:
-        return self.features_at(spread_positions(self.scene.shape))
-
-    def _features(self, block: Block) -> np.ndarray:
-        if not self.smoothing or self.smoothing.features == OFF:
-            return block.pixels
-        return smooth(block.pixels, self.smoothing.links(block), self.smoothing.features)
-
-
-def _fit_candidate(
-    samples: Samples, candidate: Candidate, trials: Trials, ground: _Ground | None, monitor: Monitor
-) -> tuple[PixelClassifier, str]:
-    """The per-pixel steps with their priors and threshold, and the name of those priors."""
-    recipe, options = candidate.recipe, candidate.recipe.options
-    if ground and candidate.features != OFF:
-        samples = samples.thinned(SMOOTHED_PIXELS)
-        samples = replace(samples, spectra=ground.features_at(np.asarray(samples.positions)))
-    unlabelled = ground.unlabelled() if ground and options.enhance else None
-    fitted = fit_pixels(samples, recipe, monitor, unlabelled)
-
-    tempering = trials.tempering(candidate.stand_in()) if options.leaves_priors_open else 1.0
-    decision, priors = (
-        fitted.decision.with_priors(candidate.priors_for(samples), tempering),
-        candidate.priors,
-    )
-    if (
-        ground
-        and _takes_priors_from_scene(samples, candidate)
-        and len(unlabelled := ground.unlabelled())
-    ):
-        shares = decision.scene_shares(fitted.extraction(unlabelled, np.float32))
-        decision, priors = decision.with_priors(shares, tempering), "auto"
-    if options.threshold:
-        decision = replace(decision, cuts=rejection_cuts(samples, recipe, decision, monitor))
-    return fitted._replace(decision=decision), priors
-
-
-def _takes_priors_from_scene(samples: Samples, candidate: Candidate) -> bool:
-    """Only a kernel can: a linear model is sure even of ground that belongs to no class.
-
-    Smoothed features leave too little doubt for priors to matter.
-    """
-    options = candidate.recipe.options
-    suits = options.extract == "kernel" and candidate.features == OFF
-    return suits and options.leaves_priors_open and samples.is_balanced
-
-
-def _feature_count_notes(options: Options, fitted: PixelClassifier) -> list[str]:
-    count = fitted.extraction.n_outputs
-    if options.n_features in (0, count):
-        return []
-    if options.extract == "none":
-        why = "EXTRACT=none keeps them all"
-    elif options.extract in ("da", "kernel"):
-        why = "discriminant analysis gives at most one fewer than the classes"
-    else:
-        why = "there are no more to extract from"
-    return [f"N_FEATURES is {options.n_features}, but the model has {count} features: {why}."]
+def _sharpness(
+    samples: Samples, options: Options, candidate: Candidate, scene: Scene | None, monitor: Monitor
+) -> float:
+    """Calibrate on pixels that no step has seen. In the trials, preprocessing has seen them all."""
+    samples = samples.thinned(CALIBRATION_PIXELS)
+    if scene and candidate.scores.passes:
+        samples = affordable(samples, OVERLAP, scene.shape)
+    uncut = replace(candidate.recipe, options=replace(candidate.recipe.options, threshold=0))
+    scores, labels = [], []
+    for train, test in near_folds(samples, options.seed):
+        model, _ = _fit(
+            samples.take(train), options, candidate._replace(recipe=uncut), scene, monitor
+        )
+        if scene and model.smoothing:
+            places = samples.places[test]
+            scores.append(gather(scene, model.reduction, places, OVERLAP, model.scores, monitor))
+        else:
+            scores.append(model.decision.scores(model.transform(samples.spectra[test])))
+        labels.append(samples.labels[test])
+    if not labels:
+        return 1.0
+    truth = np.concatenate(labels)
+    return fit_sharpness(np.vstack(scores), truth, (samples.shares / samples.counts)[truth])

@@ -22,8 +22,8 @@ from .surroundings import Mosaic, area, cover, read_mosaic
 
 NEAR, DISTANT = 0, 1
 # Dozens of models are fitted, so they learn from fewer pixels and landmarks than the final one.
-PIXELS, PIXELS_PER_CLASS, LANDMARKS = 800, 30, 160
-# The ground read around them: the widest of these margins that fits the area.
+LANDMARKS = 160
+# The ground read around the pixels: the widest of these margins that fits the area.
 MARGINS, AREA = (16, 8, 4), 80_000
 # Likelihoods any flatter would let the priors wipe small classes off the map.
 LEAST_TEMPERING = 0.25
@@ -85,7 +85,7 @@ class Trials:
         seed: int,
         monitor: Monitor,
     ) -> None:
-        self.samples = samples.thinned(max(PIXELS, PIXELS_PER_CLASS * samples.n_classes))
+        self.samples = samples.few()
         self._preprocessing, self._scene = preprocessing, scene
         self._seed, self._monitor = seed, monitor
         self._folds: dict[int, list[Fold]] = {}
@@ -169,8 +169,8 @@ class Trials:
 
     @cached_property
     def _ground(self) -> Mosaic:
-        scene, positions = self._scene, self.samples.positions
-        if scene is None or positions is None:
+        scene, positions = self._scene, self.samples.places
+        if scene is None:
             raise ValueError("Smoothing can only be tried on samples from a scene.")
         for margin in MARGINS:
             if area(patches := cover(positions, margin, scene.shape)) <= AREA:

@@ -12,8 +12,11 @@ from .monitor import SILENT, Monitor, Quiet
 from .options import Options
 from .samples import Samples
 from .scene import Scene
-from .surroundings import gather
+from .surroundings import gather, is_affordable
 from .training import fit
+
+# Pixels tested in one fold. Fewer where a spatial step needs much ground around them.
+MOST_TESTED, MOST_TESTED_FAR_APART = 20_000, 400
 
 
 class HeldOut(NamedTuple):
@@ -34,8 +37,15 @@ def cross_validate(
     indices, predicted = [np.empty(0, int)], [np.empty(0, int)]
     for fold in folds:
         model = fit(samples.take(fold.train), options, scene, Quiet(monitor), calibrated=False)
-        indices.append(fold.test)
-        predicted.append(predict_samples(model, samples.take(fold.test), scene, monitor))
+        test = _in_proportion(samples, fold.test, MOST_TESTED)
+        if (
+            scene
+            and model.overlap
+            and not is_affordable(samples.places[test], model.overlap, scene.shape)
+        ):
+            test = _in_proportion(samples, fold.test, MOST_TESTED_FAR_APART)
+        indices.append(test)
+        predicted.append(predict_samples(model, samples.take(test), scene, monitor))
     return HeldOut(np.concatenate(indices), np.concatenate(predicted))
 
 
@@ -53,3 +63,10 @@ def predict_samples(
         lambda block: model.classify(block).classes,
         monitor,
     )
+
+
+def _in_proportion(samples: Samples, indices: np.ndarray, limit: int) -> np.ndarray:
+    """At most `limit` of the indices, with classes as common as among all labelled pixels."""
+    weights = np.broadcast_to(samples.stands_for, samples.n_classes)[samples.labels[indices]]
+    steps = weights.cumsum() // max(weights.sum() / limit, weights.max())
+    return indices[np.diff(steps, prepend=0) > 0]

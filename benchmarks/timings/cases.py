@@ -22,13 +22,13 @@ class Case(NamedTuple):
 
 
 def learning(
-    name: str, algorithm: str, scene: str, layer: str = "points.gpkg", **rest: object
+    name: str, algorithm: str, scene: str, layer: str = "points.gpkg", /, **rest: object
 ) -> Case:
     inputs = {"INPUT": scene, "TRAINING": layer, "CLASS_FIELD": "class_id"}
     return Case(name, algorithm, {**inputs, **rest})
 
 
-def classify(name: str, scene: str, layer: str = "points.gpkg", **options: object) -> Case:
+def classify(name: str, scene: str, layer: str = "points.gpkg", /, **options: object) -> Case:
     return learning(name, "classify", scene, layer, OUTPUT="out.tif", **options)
 
 

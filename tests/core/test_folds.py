@@ -3,13 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from synthetic import gaussian_classes, pinned
 
 from hyperpursuit.core.folds import BUFFER, distant_folds, near_folds
 from hyperpursuit.core.options import Options
 from hyperpursuit.core.samples import Samples
 from hyperpursuit.core.thinning import balanced_subset
 from hyperpursuit.core.validation import cross_validate
+
+from synthetic import gaussian_classes, pinned
 
 
 @pytest.mark.parametrize("folds", [near_folds, distant_folds])
@@ -63,3 +64,9 @@ def test_thinning_takes_from_the_largest_classes():
     labels = np.repeat([0, 1, 2], [5, 100, 1000])
     assert np.bincount(labels[balanced_subset(labels, 105)]).tolist() == [5, 50, 50]
     assert len(balanced_subset(labels, 5000)) == len(labels)
+
+
+def test_sampled_classes_are_tested_in_their_true_proportions():
+    samples = replace(gaussian_classes(400, n_classes=2), stands_for=np.array([1.0, 4.0]))
+    indices, _ = cross_validate(samples, pinned(), near_folds(samples, 0))
+    assert np.bincount(samples.labels[indices]).tolist() == [100, 400]

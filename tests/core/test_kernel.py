@@ -1,11 +1,12 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
-from synthetic import accuracy, gaussian_classes, pinned
 
 from hyperpursuit.core.kernel import kernel_regression
 from hyperpursuit.core.samples import Samples
 from hyperpursuit.core.training import fit
+
+from synthetic import accuracy, gaussian_classes, pinned
 
 
 def test_scores_and_left_out_scores_are_those_of_kernel_ridge_regression():

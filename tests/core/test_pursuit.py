@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from synthetic import accuracy, gaussian_classes, pinned
 
 from hyperpursuit.core.errors import HyperpursuitError
 from hyperpursuit.core.grouping import equal_groups, gap_edges, membership
@@ -12,6 +11,8 @@ from hyperpursuit.core.samples import Samples
 from hyperpursuit.core.separability import separability
 from hyperpursuit.core.statistics import class_statistics
 from hyperpursuit.core.training import fit
+
+from synthetic import accuracy, gaussian_classes, pinned
 
 SAMPLES = gaussian_classes(30, n_bands=9, n_classes=4)
 STATISTICS = class_statistics(SAMPLES.spectra, SAMPLES.labels)

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from synthetic import fields, noisy_image, random_points
 
 from hyperpursuit.core.model import NODATA
 from hyperpursuit.core.monitor import SILENT
@@ -12,6 +11,8 @@ from hyperpursuit.core.surroundings import area, cover, gather, spread_positions
 from hyperpursuit.core.training import fit
 from hyperpursuit.core.validation import predict_samples
 from hyperpursuit.core.windows import tiles
+
+from synthetic import fields, noisy_image, random_points
 
 
 def test_filter_is_a_mean_weighted_by_the_links_on_the_way():

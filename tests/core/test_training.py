@@ -6,7 +6,6 @@ import pytest
 from scipy.stats import multivariate_normal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import NearestCentroid
-from synthetic import accuracy, fields, gaussian_classes, noisy_image, pinned, random_points
 
 from hyperpursuit.core.calibration import fit_sharpness, softmax
 from hyperpursuit.core.discriminant import discriminant_features
@@ -17,6 +16,8 @@ from hyperpursuit.core.options import CHOICES, Options
 from hyperpursuit.core.samples import Samples
 from hyperpursuit.core.statistics import class_statistics
 from hyperpursuit.core.training import fit
+
+from synthetic import accuracy, fields, gaussian_classes, noisy_image, pinned, random_points
 
 
 def test_da_finds_scikit_learns_axes():
@@ -92,6 +93,12 @@ def test_confidence_means_what_it_says():
     new = gaussian_classes(2000, 20, 4, gap=1.5, draw=1)
     confidence = model.predict_proba(new.spectra).max(axis=1)
     assert confidence.mean() == pytest.approx(accuracy(model, new), abs=0.07)
+
+
+def test_pursuit_of_pure_noise_earns_no_confidence():
+    rng = np.random.default_rng(0)
+    model = fit(Samples.from_arrays(rng.normal(size=(80, 200)), np.arange(80) % 2), Options())
+    assert model.predict_proba(rng.normal(size=(500, 200))).max(axis=1).mean() < 0.62
 
 
 @pytest.mark.parametrize("preprocess", CHOICES["preprocess"][1:])
