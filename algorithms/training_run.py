@@ -40,7 +40,10 @@ def open_training(job: Job, limit: int = labels.PIXELS_PER_CLASS) -> Iterator[Tr
             file, job.text("BANDS"), labelled, limit, _seed(job), job.monitor
         )
         _log_training(job, training)
-        yield training
+        try:
+            yield training
+        finally:
+            training.scene.release()
 
 
 def read_validation(job: Job, training: Training) -> Validation | None:

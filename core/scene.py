@@ -22,7 +22,7 @@ class Block(NamedTuple):
 
 
 class Scene(Protocol):
-    """An image that is read a window at a time, from any thread.
+    """An image that is read a window at a time.
 
     Blocks hold stored values; `stored * scale + offset` gives the values that models see.
     """

@@ -32,6 +32,13 @@ class Window(NamedTuple):
         """This window, counted from the corner of `outer`."""
         return self._replace(row=self.row - outer.row, column=self.column - outer.column)
 
+    def tiles_under(self, size: tuple[int, int], shape: tuple[int, int]) -> Iterator[Window]:
+        """Those of `tiles(shape, size)` that this window touches."""
+        rows, columns = self.slices
+        for row in range(rows.start // size[0] * size[0], rows.stop, size[0]):
+            for column in range(columns.start // size[1] * size[1], columns.stop, size[1]):
+                yield Window(row, column, *size).grown(0, shape)
+
 
 def tiles(shape: tuple[int, int], size: tuple[int, int]) -> Iterator[Window]:
     """Cover a raster with windows of `size`, row by row from its corner."""

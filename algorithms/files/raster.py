@@ -10,13 +10,10 @@ from ...core.descriptions import Band
 from ...core.scene import Block
 from ...core.windows import Window
 from .bands import scaling
+from .decoded import DecodedCopy
 from .gaps import Gaps
 from .nodata import Nodata, zero_fill
 from .raster_file import RasterFile
-from .raster_layout import shared_part
-
-REMEMBERED_BYTES = 2**26
-ENTRY_BYTES = 2**18  # charged for each window, to keep the list short enough to search
 
 
 class RasterScene:
@@ -28,25 +25,22 @@ class RasterScene:
         self.numbers = [band.number for band in bands]
         self.scale, self.offset = scaling(file, self.numbers)
         self.nodata = Nodata(file, self.numbers)
-        self._remembered: list[tuple[Window, Block]] = []
-        self._room = REMEMBERED_BYTES
+        self._copy: DecodedCopy | None = None
 
     def read(self, window: Window) -> Block:
-        """Training asks for the same few places in every fold, so decoded ones are kept."""
-        for known, block in self._remembered:
-            if shared_part(known, window) == window:
-                part = window.within(known).slices
-                return Block(block.pixels[part], block.valid[part])
-        block = self.read_with_gaps(window)[0]
-        size = block.pixels.nbytes + ENTRY_BYTES
-        if self.file.layout.cached and size <= self._room:
-            self._remembered.append((window, block))
-            self._room -= size
-        return block
+        """For training, which asks for the same small patches in every fold."""
+        if self.file.layout.by_pixel:
+            return self._decode(window)
+        if self._copy is None:
+            dtype = self.file.dtype(self.numbers)
+            self._copy = DecodedCopy(self.file, self._decode, len(self.bands), dtype)
+        return self._copy.read(window)
 
     def release(self) -> None:
-        """Free what earlier reads have left in memory."""
-        self._remembered, self._room = [], REMEMBERED_BYTES
+        """Free the memory and scratch space that earlier reads have taken."""
+        if self._copy:
+            self._copy.close()
+            self._copy = None
         self.file.release()
 
     def read_with_gaps(
@@ -60,3 +54,6 @@ class RasterScene:
             return Block(pixels, wanted), Gaps(int(np.count_nonzero(wanted)))
         valid = wanted & ~missing.any(axis=2)
         return Block(pixels, valid), Gaps.of(missing[wanted & ~valid], int(np.count_nonzero(valid)))
+
+    def _decode(self, window: Window) -> Block:
+        return self.read_with_gaps(window)[0]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
@@ -49,7 +49,8 @@ class RasterWriter:
             if nodata is not None:
                 for band in self.bands:
                     band.SetNoDataValue(nodata)
-        self._tile_width, self._tile_height = self.bands[0].GetBlockSize()
+        columns, rows = self.bands[0].GetBlockSize()
+        self._tile_size = rows, columns
 
     def __enter__(self) -> RasterWriter:
         return self
@@ -64,7 +65,7 @@ class RasterWriter:
 
     def write(self, window: Window, pixels: np.ndarray | None) -> None:
         """Write (rows, columns) or (rows, columns, bands) values, or nodata for None."""
-        for tile in self._tiles_under(window):
+        for tile in window.tiles_under(self._tile_size, self._shape):
             started = tile in self._unfinished
             values, to_come = self._unfinished.pop(tile) if started else self._blank(tile)
             part = shared_part(tile, window)
@@ -98,13 +99,6 @@ class RasterWriter:
                 self._cached_bytes = 0
                 for band in self.bands:
                     band.FlushCache()
-
-    def _tiles_under(self, window: Window) -> Iterator[Window]:
-        height, width = self._tile_height, self._tile_width
-        rows, columns = window.slices
-        for row in range(rows.start // height * height, rows.stop, height):
-            for column in range(columns.start // width * width, columns.stop, width):
-                yield Window(row, column, height, width).grown(0, self._shape)
 
 
 def _create(path: Path, grid: Grid, n_bands: int, dtype: np.dtype) -> gdal.Dataset:

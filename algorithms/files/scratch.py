@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+from numpy.typing import DTypeLike
 from qgis.core import QgsProcessingUtils
 
 from ...core.errors import HyperpursuitError
@@ -24,13 +25,19 @@ ADVICE = (
 
 
 class Scratch:
-    """Float32 features and their validity, row by row. What was never written is invalid.
+    """Pixels of `depth` values and their validity, row by row. What was never written is invalid.
 
     The file is read and written, not mapped: mapped pages count as the program's memory.
     """
 
-    def __init__(self, file: io.RawIOBase | io.BytesIO, shape: tuple[int, int], depth: int) -> None:
-        self._file, self._width, self._depth = file, shape[1], depth
+    def __init__(
+        self,
+        file: io.RawIOBase | io.BytesIO,
+        shape: tuple[int, int],
+        depth: int,
+        dtype: DTypeLike = np.float32,
+    ) -> None:
+        self._file, self._width, self._depth, self._dtype = file, shape[1], depth, dtype
         self._features_start = shape[0] * shape[1]
         self._lock = threading.Lock()
 
@@ -41,7 +48,7 @@ class Scratch:
 
     def read(self, window: Window) -> Block:
         valid = np.zeros((window.height, window.width), bool)
-        features = np.zeros((*valid.shape, self._depth), np.float32)
+        features = np.zeros((*valid.shape, self._depth), self._dtype)
         for start, array in ((0, valid), (self._features_start, features)):
             with self._lock:
                 for position, run in self._runs(start, window, array):
@@ -71,19 +78,25 @@ class Scratch:
             yield first + row * self._width * pixel_bytes, run.data
 
 
+def free_bytes() -> int:
+    return shutil.disk_usage(QgsProcessingUtils.tempFolder()).free
+
+
 @contextmanager
-def scratch_space(shape: tuple[int, int], depth: int, n_pixels: int) -> Iterator[Scratch]:
+def scratch_space(
+    shape: tuple[int, int], depth: int, n_pixels: int, dtype: DTypeLike = np.float32
+) -> Iterator[Scratch]:
     """Room for `n_pixels` of a scene's features. The system removes the file, come what may."""
-    pixel_bytes = 4 * depth + 1
+    pixel_bytes = np.dtype(dtype).itemsize * depth + 1
     if shape[0] * shape[1] * pixel_bytes <= MOST_IN_MEMORY:
-        yield Scratch(io.BytesIO(), shape, depth)
+        yield Scratch(io.BytesIO(), shape, depth, dtype)
         return
     folder = QgsProcessingUtils.tempFolder()
-    needed, free = n_pixels * pixel_bytes, shutil.disk_usage(folder).free
+    needed, free = n_pixels * pixel_bytes, free_bytes()
     if needed > free:
         raise HyperpursuitError(
             f"The spatial step needs {needed / 1e6:,.0f} MB of scratch space in {folder}, "
             f"which has {free / 1e6:,.0f} MB free. {ADVICE}"
         )
     with tempfile.TemporaryFile(buffering=0, dir=folder) as file:
-        yield Scratch(file, shape, depth)
+        yield Scratch(file, shape, depth, dtype)

@@ -8,10 +8,19 @@ import pytest
 from osgeo import gdal
 from qgis.core import QgsCoordinateReferenceSystem, QgsRasterLayer
 
-from hyperpursuit.algorithms.files import raster_file, raster_layout, scratch, streaming, workers
+from hyperpursuit.algorithms.files import (
+    decoded,
+    raster_file,
+    raster_layout,
+    scratch,
+    streaming,
+    workers,
+)
+from hyperpursuit.algorithms.files.bands import describe_bands
 from hyperpursuit.algorithms.files.grid import Grid
 from hyperpursuit.algorithms.files.map_tally import MapTally
 from hyperpursuit.algorithms.files.model_file import read_model
+from hyperpursuit.algorithms.files.raster import RasterScene
 from hyperpursuit.algorithms.files.raster_file import RasterFile
 from hyperpursuit.algorithms.files.raster_layout import Layout, shared_part
 from hyperpursuit.algorithms.files.raster_output import RasterWriter
@@ -229,3 +238,18 @@ def test_a_vrt_that_takes_pixels_apart_goes_through_the_cache(inputs, tmp_path, 
             direct,
             not direct,
         )
+
+
+@pytest.mark.parametrize("room", [0, 3, 1000])
+def test_training_reads_the_same_through_the_decoded_copy(tmp_path, monkeypatch, room):
+    pixels = np.random.default_rng(0).integers(0, 3, (70, 50, 3)).astype(np.uint16)
+    path = write_raster(tmp_path / "packed.tif", pixels, options=[*SMALL_TILES, "COMPRESS=LZW"])
+    monkeypatch.setattr(raster_layout, "WINDOW_PIXELS", 512)
+    monkeypatch.setattr(decoded, "MOST_BYTES", room * 512 * 7)
+    with RasterFile(QgsRasterLayer(str(path))) as file:
+        scene = RasterScene(file, describe_bands(file))
+        for window in [Window(60, 40, 10, 10), Window(5, 9, 30, 33), Window(0, 0, 70, 50)] * 2:
+            found = scene.read(window)
+            assert (found.pixels == pixels[window.slices]).all()
+            assert (found.valid == pixels[window.slices].any(axis=2)).all()
+        scene.release()
