@@ -8,12 +8,11 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
+from .descriptions import MAX_CLASSES
 from .errors import HyperpursuitError
 from .samples import Samples
 from .scene import ArrayScene
 from .windows import Window
-
-MOST_CLASSES = 256
 
 
 def checked_spectra(spectra: ArrayLike, n_bands: int | None = None) -> np.ndarray:
@@ -108,9 +107,9 @@ def _classes(labels: np.ndarray) -> np.ndarray:
         raise HyperpursuitError(f"The labels are of mixed types, or missing. {advice}") from error
     if classes.dtype.kind == "f" and not all(map(float.is_integer, classes.tolist())):
         raise HyperpursuitError(f"The labels are continuous, or NaN. {advice}")
-    if not 2 <= len(classes) <= MOST_CLASSES:
+    if not 2 <= len(classes) <= MAX_CLASSES:
         raise HyperpursuitError(
             f"The labels hold {len(classes):,} class{'es' * (len(classes) != 1)}; "
-            f"give from 2 to {MOST_CLASSES}."
+            f"give from 2 to {MAX_CLASSES}."
         )
     return classes

@@ -19,7 +19,7 @@ from .options import Options
 from .preprocessing import FEW_BANDS, preprocess
 from .recipe import Recipe
 from .samples import Samples
-from .thinning import thinned
+from .thinning import thinned, thinned_members
 
 FEATURE_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
 # Hundreds of models are fitted, and the methods differ most where pixels are few.
@@ -57,9 +57,8 @@ class Trial(NamedTuple):
     def of(cls, train: Samples, test: Samples, fold: Fold | None = None) -> Trial:
         """A bounded number of the pixels of a fold, or of two whole sets."""
         learn, check = fold or Fold(np.arange(len(train)), np.arange(len(test)))
-        members = (learn[train.labels[learn] == label] for label in range(train.n_classes))
-        learn = np.concatenate([thinned(own, TRAINING_PIXELS_PER_CLASS) for own in members])
-        return cls(train.take(np.sort(learn)), test.take(thinned(check, TEST_PIXELS)))
+        kept = np.concatenate(thinned_members(train.labels[learn], TRAINING_PIXELS_PER_CLASS))
+        return cls(train.take(np.sort(learn[kept])), test.take(thinned(check, TEST_PIXELS)))
 
 
 class Score(NamedTuple):

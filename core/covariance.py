@@ -12,6 +12,9 @@ from .looc import leave_one_out_covariances
 from .monitor import SILENT, Monitor
 from .statistics import ClassStatistics, class_statistics
 
+# In a class's shrunk covariance the common one counts as this many pixels for each feature.
+POOLING = 2
+
 
 def estimate(
     features: np.ndarray,
@@ -27,7 +30,7 @@ def estimate(
     if method == "sample":
         check_invertible(statistics, class_names)
         return statistics
-    return shrunk(statistics, np.inf if method == "pooled" else 2 * features.shape[1])
+    return shrunk(statistics, np.inf if method == "pooled" else POOLING * features.shape[1])
 
 
 def check_invertible(statistics: ClassStatistics, class_names: tuple[str, ...]) -> None:

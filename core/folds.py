@@ -80,6 +80,7 @@ def _clusters(places: np.ndarray, count: int) -> np.ndarray:
 
 
 def _squared_distances(places: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Exact, unlike the matrix product in `geometry`, so that ties on the grid stay ties."""
     rows, columns = (places[:, None, axis] - others[None, :, axis] for axis in range(2))
     return rows**2 + columns**2
 

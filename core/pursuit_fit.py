@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from .calibration import brier_losses, fit_sharpness
-from .covariance import check_invertible, shrunk
+from .covariance import POOLING, check_invertible, shrunk
 from .folds import near_folds
 from .gaussian import Gaussians
 from .geometry import spreads
@@ -25,8 +25,6 @@ PENALTIES = (0.5, 0.02)
 STEPS, UNRESTRAINED_STEPS = 15, 60
 # Powers that stand for the minimum. The softer one spreads the effort over all the hard pairs.
 SOFT_MINIMUM, HARD_MINIMUM = -1, -20
-# In a class's covariance the pooled one counts as this many pixels for each band.
-POOLING = 2
 HELD_OUT_PIXELS = 2000
 # Each step inverts a matrix for every pair of classes, unless they share a covariance.
 MOST_OWN_COVARIANCES = 24

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .thinning import fair_quota
 from .windows import Window
 
 NO_OWNER = -1
@@ -146,9 +147,7 @@ def fair_shares(sizes: np.ndarray, total: int, rng: np.random.Generator) -> np.n
     """Split `total` as equally as `sizes` allow: the small give all, and lots settle the rest."""
     if sizes.sum() <= total:
         return sizes
-    ascending = np.sort(sizes)
-    left = total - (np.cumsum(ascending) - ascending)
-    level = (left // np.arange(len(sizes), 0, -1)).max()
+    level = fair_quota(sizes, total)
     shares = np.minimum(sizes, level)
     shares[rng.choice(np.flatnonzero(sizes > level), total - shares.sum(), replace=False)] += 1
     return shares

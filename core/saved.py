@@ -19,7 +19,7 @@ FORMAT_NAME = "hyperpursuit-model"
 FORMAT_VERSION = 1
 ADVICE = "Give a MODEL file that Hyperpursuit wrote, or train again."
 # What numpy and the dataclasses raise when the numbers of a model do not fit together.
-MISFITS = (ValueError, TypeError, LookupError, ArithmeticError, MemoryError, np.linalg.LinAlgError)
+MISFITS = (ValueError, TypeError, LookupError, ArithmeticError, MemoryError)
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,6 @@ from .preprocessing import preprocess
 from .samples import Samples
 from .statistics import class_statistics
 
-# Plain band averages, since a wrong label would bend a supervised reduction.
-N_AVERAGES = 22
 # In successive rounds, the pixels that the common covariance counts as in each class's own.
 SHRINKAGE = (np.inf, 200, 200)
 # Student's t has heavy tails, so that an unusual feature is not thereby a wrong one. Its degrees
@@ -57,8 +55,8 @@ def check_features(samples: Samples, seed: int = 0, monitor: Monitor = SILENT) -
     Wrong features in one class vouch for each other, so the first round learns only from the
     typical half of each class, and later rounds from all that the round before did not doubt.
     """
-    n_averages = min(N_AVERAGES, samples.spectra.shape[1])
-    averaging = preprocess(samples, Options(preprocess="average", n_groups=n_averages), monitor)
+    # Plain band averages, since a wrong label would bend a supervised reduction.
+    averaging = preprocess(samples, Options(preprocess="average"), monitor)
     values = averaging.projection(samples.spectra)
     ids, first, owners = np.unique(samples.feature_ids, return_index=True, return_inverse=True)
     labels, folds = samples.labels[first], near_folds(samples, seed)

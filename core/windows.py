@@ -42,6 +42,4 @@ class Window(NamedTuple):
 
 def tiles(shape: tuple[int, int], size: tuple[int, int]) -> Iterator[Window]:
     """Cover a raster with windows of `size`, row by row from its corner."""
-    for row in range(0, shape[0], size[0]):
-        for column in range(0, shape[1], size[1]):
-            yield Window(row, column, min(size[0], shape[0] - row), min(size[1], shape[1] - column))
+    return Window(0, 0, *shape).tiles_under(size, shape)
