@@ -6,11 +6,12 @@ OPTION_HELP = {
         "The first cut in the number of bands. ppp (parametric projection pursuit) gives each "
         "group of adjacent bands the weights that best separate your classes; average takes each "
         "group's mean; nth keeps one band of each; pca takes principal components; none keeps "
-        "all. auto is ppp when there are many bands.",
+        "all. auto is ppp with more than 30 bands, and otherwise none.",
     ),
     "n_groups": (
         "Features after preprocessing (0 = automatic)",
-        "The number of equal band groups, or of principal components. 0 chooses from the data.",
+        "The number of equal band groups, or of principal components. With 0, ppp finds its own "
+        "groups, and the others make 22.",
     ),
     "index": (
         "Projection pursuit index",
@@ -21,12 +22,13 @@ OPTION_HELP = {
         "Feature extraction",
         "The second cut. da is discriminant analysis; kernel is its non-linear form; dbfe is "
         "decision-boundary and nwfe nonparametric weighted feature extraction; select keeps the "
-        "best subset; none keeps all. auto chooses on held-out samples.",
+        "best subset; none keeps all. For a map, auto is kernel, unless da does clearly better on "
+        "held-out samples.",
     ),
     "n_features": (
         "Features after extraction (0 = automatic)",
         "How many features to keep. Discriminant analysis gives at most one fewer than there are "
-        "classes. 0 chooses from the data.",
+        "classes, and with 0 keeps them all. For the other methods, 0 chooses from the data.",
     ),
     "classifier": (
         "Classifier",
@@ -35,14 +37,15 @@ OPTION_HELP = {
     ),
     "covariance": (
         "Covariance estimate",
-        "auto regularises as far as the data need. sample is the plain estimate, which needs more "
-        "pixels in each class than there are features; pooled shares one among all classes; looc "
-        "mixes them by leave-one-out likelihood.",
+        "sample is the plain estimate, which needs more pixels in each class than there are "
+        "features; pooled shares one among all classes; looc mixes them by leave-one-out "
+        "likelihood. auto is pooled, or each class's own drawn towards the pooled one.",
     ),
     "priors": (
         "Prior probabilities",
         "equal treats all classes as equally common; training takes their shares of the training "
-        "pixels; auto chooses on held-out samples.",
+        "pixels. auto usually does too, but where the classes have about as many pixels each, it "
+        "estimates their shares from the image or treats them as equal.",
     ),
     "threshold": (
         "Leave unclassified (%)",
@@ -52,8 +55,8 @@ OPTION_HELP = {
     "spatial": (
         "Spatial context",
         "none classifies each pixel alone; smooth averages over similar neighbours and keeps "
-        "edges; echo finds homogeneous fields and classifies each as a whole. auto smooths as much "
-        "as held-out samples support.",
+        "edges; echo finds homogeneous fields and classifies each as a whole. auto smooths "
+        "lightly, unless held-out samples clearly favour more, or none.",
     ),
     "subclasses": (
         "Split classes into spectral subclasses",
@@ -74,6 +77,6 @@ OPTION_HELP = {
     ),
     "echo_annexation": (
         "ECHO annexation threshold",
-        "How readily a cell joins a neighbouring field. Higher values give larger fields.",
+        "How readily a small field joins a larger one beside it. Higher values give larger fields.",
     ),
 }
