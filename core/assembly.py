@@ -13,12 +13,13 @@ from .options import Options
 from .pixel_classifier import PixelClassifier, fit_pixels
 from .preprocessing import Preprocessing
 from .projection import Projection
+from .recipe import Candidate
 from .samples import Samples
 from .scene import Block, Scene
-from .smoothing import OFF, OVERLAP, Smoothing, smooth
+from .smoothing import NEARBY, OFF, Smoothing, smooth
 from .surroundings import affordable, gather, spread_positions
 from .threshold import rejection_cuts
-from .trials import Candidate, Trials
+from .trials import Trials
 
 SMOOTHED_PIXELS = 5000
 FROM_THE_SCENE = (
@@ -39,7 +40,7 @@ def assemble(
     candidate, options = choice.candidate, choice.candidate.recipe.options
     smoothing = None if candidate.scores == OFF else trials.smoothing(candidate)
     ground = None if scene is None else _Ground(scene, first.projection, smoothing, monitor)
-    tempering = trials.tempering(candidate.stand_in()) if options.leaves_priors_open else 1.0
+    tempering = trials.tempering(candidate)
     fitted, priors = _fit_candidate(samples, candidate, tempering, ground, monitor)
     spatial = "smooth" if smoothing else "echo" if options.spatial == "echo" else "none"
     notes = [FROM_THE_SCENE] if priors == "auto" else []
@@ -66,14 +67,14 @@ class _Ground:
     monitor: Monitor
 
     def features_at(self, positions: np.ndarray) -> np.ndarray:
-        margin = OVERLAP if self.smoothing and self.smoothing.features != OFF else 0
+        margin = NEARBY if self.smoothing and self.smoothing.features != OFF else 0
         return gather(
             self.scene, self.preprocessing, positions, margin, self._features, self.monitor
         ).astype(np.float64)
 
     def smoothed(self, samples: Samples) -> Samples:
         """As many of the samples as can be read quickly, with their features smoothed."""
-        few = affordable(samples.thinned(SMOOTHED_PIXELS), OVERLAP, self.scene.shape)
+        few = affordable(samples.thinned(SMOOTHED_PIXELS), NEARBY, self.scene.shape)
         return replace(few, spectra=self.features_at(few.places))
 
     def unlabelled(self) -> np.ndarray:

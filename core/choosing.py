@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .options import Options
-from .recipe import recipes
+from .recipe import Candidate, recipes
 from .smoothing import LIGHT, STRONG
-from .trials import DISTANT, NEAR, Candidate, Trials
+from .trials import DISTANT, NEAR, Trials
 
 # Losses are compared as ratios, and new ground counts for more: a gain near the samples is
 # taken only where it costs little there.
@@ -125,10 +125,11 @@ def _reason(trials: Trials, winner: Rival, rivals: list[Rival]) -> str:
         near, distant = (trials.outcome(rival.candidate.stand_in(), v) for v in (NEAR, DISTANT))
         return f"{rival.name} {near.accuracy:.0%} / {distant.accuracy:.0%}"
 
+    why = "which did better than the default"
     if winner is rivals[0]:
         why = "the default, which nothing beat by more than chance"
-    else:
-        why = "which is simpler and no worse" if winner.simpler else "which beat the default"
+    elif winner.simpler:
+        why = "which is simpler than the default, and did at least as well"
     return (
         f"Chose {winner.name}, {why}. Trial scores near the samples / on new ground: "
         f"{'; '.join(map(figures, rivals))}."

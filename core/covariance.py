@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .errors import HyperpursuitError
+from .errors import SingularCovariance
 from .geometry import ROUNDING, spreads
 from .looc import leave_one_out_covariances
 from .monitor import SILENT, Monitor
@@ -43,7 +43,7 @@ def check_invertible(statistics: ClassStatistics, class_names: tuple[str, ...]) 
             or not spread.all()
             or np.linalg.eigvalsh(covariance / np.outer(spread, spread))[0] < ROUNDING
         ):
-            raise HyperpursuitError(
+            raise SingularCovariance(
                 f"Class '{name}' has a singular sample covariance, with {count} pixels for"
                 f" {size} features: set COVARIANCE=auto, or lower N_GROUPS or N_FEATURES."
             )

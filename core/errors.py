@@ -1,8 +1,12 @@
-"""The two ways in which a run stops early."""
+"""The ways in which a run stops early."""
 
 
 class HyperpursuitError(ValueError):
     """Input that cannot be used. The message names the cause and the next step."""
+
+
+class SingularCovariance(HyperpursuitError):
+    """A class has too few pixels for COVARIANCE=sample."""
 
 
 class Cancelled(Exception):

@@ -9,7 +9,7 @@ import scipy
 from numpy.typing import DTypeLike
 
 from .covariance import unique_variances
-from .geometry import leading_axes, spreads
+from .geometry import leading_axes, spreads, whitening
 from .pieces import pieces, product
 from .projection import Projection
 from .statistics import class_statistics
@@ -35,7 +35,7 @@ def class_metric(features: np.ndarray, labels: np.ndarray) -> Projection:
     total = np.atleast_2d(np.cov(features.T, bias=True))
     floor = DIAGONAL_WEIGHT * spreads(statistics) ** 2 + total.diagonal() / MOST_CONTRAST**2
     within = statistics.pooled + np.diag(NOISE_WEIGHT * unique_variances(statistics, 1e-4) + floor)
-    matrix = np.linalg.inv(np.linalg.cholesky(within)).T
+    matrix = whitening(centre, within).matrix
     axes, variances = leading_axes(matrix.T @ total @ matrix)
     matrix = matrix @ axes.matrix
     spread = max(np.trace(matrix.T @ statistics.pooled @ matrix), variances.sum() / MOST_CONTRAST)

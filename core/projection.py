@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .pieces import pieces, product
-from .scene import Block
+from .scene import Block, Scene
 
 # BLAS makes eight columns sooner than seven, so matrices are padded to a multiple of this.
 LANES = 4
@@ -42,18 +42,29 @@ class Projection:
         """This step and the next, folded into one."""
         return Projection(self.matrix @ later.matrix, self.offset @ later.matrix + later.offset)
 
+    def of_stored(self, scene: Scene) -> Projection:
+        """The same step for the scene's stored values, before their scale and offset."""
+        return Projection.scaling(scene.scale, scene.offset).then(self)
+
+    def centred_on(self, spectra: np.ndarray) -> Projection:
+        """With an offset that takes their mean to 0, where float32 is finest."""
+        return Projection(self.matrix, -spectra.mean(axis=0, dtype=np.float64) @ self.matrix)
+
     def first(self, count: int) -> Projection:
         """Only the leading outputs."""
         return Projection(self.matrix[:, :count], self.offset[:count])
 
     def __call__(self, spectra: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
         """Project (pixels, inputs) values of any type, converting a piece at a time."""
-        matrix = np.zeros((self.n_inputs, -(-self.n_outputs // LANES) * LANES), dtype)
+        # Values that `dtype` cannot hold keep their precision until the offset is added.
+        working = np.promote_types(spectra.dtype, dtype)
+        matrix = np.zeros((self.n_inputs, -(-self.n_outputs // LANES) * LANES), working)
         matrix[:, : self.n_outputs] = self.matrix
-        features = np.empty((len(spectra), matrix.shape[1]), dtype)
+        features = np.empty((len(spectra), matrix.shape[1]), working)
         for piece in pieces(len(spectra), self.n_inputs):
-            product(spectra[piece].astype(dtype, copy=False), matrix, out=features[piece])
-        return features[:, : self.n_outputs] + self.offset.astype(dtype)
+            product(spectra[piece].astype(working, copy=False), matrix, out=features[piece])
+        features = features[:, : self.n_outputs] + self.offset.astype(working)
+        return features.astype(dtype, copy=False)
 
     def of_block(self, block: Block) -> Block:
         """Project a window in float32. Invalid pixels become 0."""

@@ -5,7 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from .options import Options
+from .samples import Samples
+from .smoothing import OFF, Strength
 
 
 class Kernel(NamedTuple):
@@ -49,6 +53,22 @@ class Recipe:
         covariance = "auto" if options.covariance in ("sample", "looc") else options.covariance
         quick = replace(options, extract=extract, covariance=covariance, subclasses=False)
         return replace(self, options=quick)
+
+
+class Candidate(NamedTuple):
+    """A recipe, its priors (`equal` or `training`), and how features and scores are smoothed."""
+
+    recipe: Recipe
+    priors: str = "equal"
+    features: Strength = OFF
+    scores: Strength = OFF
+
+    def stand_in(self) -> Candidate:
+        return self._replace(recipe=self.recipe.stand_in())
+
+    def priors_for(self, samples: Samples) -> np.ndarray:
+        equal = np.full(samples.n_classes, 1 / samples.n_classes)
+        return samples.shares if self.priors == "training" else equal
 
 
 def recipes(options: Options) -> list[Recipe]:

@@ -14,10 +14,13 @@ from .scene import Block
 
 # Beyond this many pixels, what a neighbour adds is negligible.
 OVERLAP = 24
+# Enough ground to train and calibrate on, where no seam can show.
+NEARBY = 16
 # Influence falls by e over a spectral step of this many typical steps between neighbours.
 EDGE = 3.0
 GUIDE_AXES = 8
 MOST_PASSES = 4
+CHANNELS_AT_ONCE = 14
 
 
 @dataclass(frozen=True)
@@ -82,24 +85,37 @@ def smooth(image: np.ndarray, links: Links, strength: Strength) -> np.ndarray:
         return image
     fade = np.float32(np.exp(-1 / strength.reach))
     down, across = links.down * fade, np.ascontiguousarray(links.across.T) * fade
-    sums = np.empty((image.shape[0], image.shape[2] + 1, image.shape[1]), np.float32)
-    sums[:, :-1] = image.transpose(0, 2, 1)
-    turned = np.empty(sums.shape[::-1], np.float32)
-    for _ in range(strength.passes):
-        sums[:, -1] = 1
-        _turn(_spread(sums, down), turned)
-        _turn(_spread(turned, across), sums)
-        sums *= 1 / sums[:, -1:]
-    return sums[:, :-1].transpose(0, 2, 1)
+    smoothed = np.empty(image.shape, np.float32)
+    for start in range(0, image.shape[2], CHANNELS_AT_ONCE):
+        part = np.s_[..., start : start + CHANNELS_AT_ONCE]
+        smoothed[part] = _weighted_means(image[part], down, across, strength.passes)
+    return smoothed
 
 
 def smooth_scores(scores: np.ndarray, links: Links, strength: Strength) -> np.ndarray:
     """(pixels, classes) log scores of a whole block, after their probabilities are smoothed."""
     if not strength.passes:
         return scores
-    image = softmax(scores).reshape(len(links.across), -1, scores.shape[1])
-    smoothed = np.log(smooth(image, links, strength)).reshape(scores.shape)
-    return smoothed + np.float32(strength.anchor) * scores
+    shape = (len(links.across), -1, scores.shape[1])
+    smoothed = smooth(softmax(scores).reshape(shape), links, strength).reshape(scores.shape)
+    np.log(smoothed, out=smoothed)
+    smoothed += np.float32(strength.anchor) * scores
+    return smoothed
+
+
+def _weighted_means(
+    image: np.ndarray, down: np.ndarray, across: np.ndarray, passes: int
+) -> np.ndarray:
+    """Sums spread down and then across, over a last channel of ones that is spread likewise."""
+    sums = np.empty((image.shape[0], image.shape[2] + 1, image.shape[1]), np.float32)
+    sums[:, :-1] = image.transpose(0, 2, 1)
+    turned = np.empty(sums.shape[::-1], np.float32)
+    for _ in range(passes):
+        sums[:, -1] = 1
+        _turn(_spread(sums, down), turned)
+        _turn(_spread(turned, across), sums)
+        sums *= 1 / sums[:, -1:]
+    return sums[:, :-1].transpose(0, 2, 1)
 
 
 def _steps(guide: Projection, block: Block) -> list[np.ndarray]:

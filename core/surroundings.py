@@ -14,7 +14,7 @@ from .scene import Block, Scene
 from .windows import Window
 
 LONGEST_SIDE = 384
-MOSAIC_PIXELS = 2**18
+MOSAIC_PIXELS = 2**17
 # Reading one more window costs about as much as this many pixels.
 WINDOW_COST = 50
 AFFORDABLE_AREA = 2**20
@@ -73,10 +73,11 @@ def read_mosaic(
     positions: np.ndarray,
     patches: list[Patch],
     monitor: Monitor,
+    cell: int = 1,
 ) -> Mosaic:
-    """The reduced features of the patches, as one image."""
-    reduction = Projection.scaling(scene.scale, scene.offset).then(reduction)
-    places, shape = _shelved([patch.window for patch in patches])
+    """The reduced features of the patches, as one image that keeps the scene's grid of cells."""
+    reduction = reduction.of_stored(scene)
+    places, shape = _shelved([patch.window for patch in patches], cell)
     block = Block(np.zeros((*shape, reduction.n_outputs), np.float32), np.zeros(shape, bool))
     pixels = []
     for (window, members), place in zip(patches, places):
@@ -95,11 +96,12 @@ def gather(
     margin: int,
     compute: Callable[[Block], np.ndarray],
     monitor: Monitor,
+    cell: int = 1,
 ) -> np.ndarray:
     """What `compute` makes of the reduced scene at those of the positions that are valid."""
     values, members = [], []
     for patches in _batches(cover(positions, margin, scene.shape)):
-        mosaic = read_mosaic(scene, reduction, positions, patches, monitor)
+        mosaic = read_mosaic(scene, reduction, positions, patches, monitor, cell)
         valid = mosaic.block.valid.ravel()[mosaic.pixels]
         at = np.unravel_index(mosaic.pixels[valid], mosaic.block.valid.shape)
         values.append(compute(mosaic.block)[at])
@@ -122,14 +124,16 @@ def _batches(patches: list[Patch]) -> Iterator[list[Patch]]:
         yield [patches[index] for index in np.flatnonzero(filled == batch)]
 
 
-def _shelved(windows: list[Window]) -> tuple[list[Window], tuple[int, int]]:
+def _shelved(windows: list[Window], cell: int) -> tuple[list[Window], tuple[int, int]]:
     """A place for each window, tallest first in rows, and the shape that holds them all."""
     total = sum(window.height * window.width for window in windows)
-    width = max(int(np.sqrt(total)), *(window.width for window in windows))
+    width = max(int(np.sqrt(total)), *(window.width for window in windows)) + cell - 1
     places, row, column, bottom = list(windows), 0, 0, 0
     for index in sorted(range(len(windows)), key=lambda index: -windows[index].height):
-        if column + windows[index].width > width:
+        window = windows[index]
+        if column + cell - 1 + window.width > width:
             row, column = bottom + 1, 0
-        places[index] = windows[index]._replace(row=row, column=column)
-        column, bottom = column + windows[index].width + 1, max(bottom, row + places[index].height)
+        top, left = row + (window.row - row) % cell, column + (window.column - column) % cell
+        places[index] = window._replace(row=top, column=left)
+        column, bottom = left + window.width + 1, max(bottom, top + window.height)
     return places, (bottom, width)

@@ -15,11 +15,12 @@ from .model import Model
 from .monitor import SILENT, Monitor
 from .options import Options
 from .preprocessing import preprocess
+from .recipe import Candidate
 from .samples import Samples
 from .scene import Scene
-from .smoothing import OVERLAP
+from .smoothing import NEARBY
 from .surroundings import affordable, gather
-from .trials import Candidate, Trials
+from .trials import Trials
 
 CALIBRATION_PIXELS = 3000
 
@@ -56,6 +57,8 @@ def _fit(
 ) -> tuple[Model, Candidate]:
     """Preprocess, choose a candidate if none is given, and fit it."""
     first = preprocess(samples, options, monitor)
+    if options.extract not in ("none", "select"):  # which must hand the values on as they are
+        first = first._replace(projection=first.projection.centred_on(samples.spectra))
     samples = replace(samples, spectra=first.projection(samples.spectra))
     trials = Trials(samples, first.projection, scene, options.seed, monitor)
     choice = Choice(candidate) if candidate else choose(trials, options)
@@ -68,7 +71,7 @@ def _sharpness(
     """Calibrate on pixels that no step has seen. In the trials, preprocessing has seen them all."""
     samples = samples.thinned(CALIBRATION_PIXELS)
     if scene and candidate.scores.passes:
-        samples = affordable(samples, OVERLAP, scene.shape)
+        samples = affordable(samples, NEARBY, scene.shape)
     uncut = replace(candidate.recipe, options=replace(candidate.recipe.options, threshold=0))
     scores, labels = [], []
     for train, test in near_folds(samples, options.seed):
@@ -77,7 +80,7 @@ def _sharpness(
         )
         if scene and model.smoothing:
             places = samples.places[test]
-            scores.append(gather(scene, model.reduction, places, OVERLAP, model.scores, monitor))
+            scores.append(gather(scene, model.reduction, places, NEARBY, model.scores, monitor))
         else:
             scores.append(model.decision.scores(model.transform(samples.spectra[test])))
         labels.append(samples.labels[test])

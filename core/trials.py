@@ -4,45 +4,25 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from .calibration import brier_losses, fit_sharpness
 from .folds import Fold, distant_folds, near_folds
-from .kernel import class_metric
 from .monitor import Monitor
 from .pixel_classifier import PixelClassifier, fit_pixels
 from .projection import Projection
-from .recipe import Recipe
+from .recipe import Candidate, Recipe
 from .samples import Samples
 from .scene import Scene
-from .smoothing import OFF, Links, Smoothing, Strength, guide_for, smooth, smooth_scores
-from .surroundings import Mosaic, area, cover, read_mosaic
+from .smoothing import OFF, Smoothing, Strength, smooth_scores
+from .trial_ground import TrialGround
 
 NEAR, DISTANT = 0, 1
 # Dozens of models are fitted, so they learn from fewer pixels and landmarks than the final one.
 LANDMARKS = 160
-# The ground read around the pixels: the widest of these margins that fits the area.
-MARGINS, AREA = (16, 8, 4), 80_000
 # Likelihoods any flatter would let the priors wipe small classes off the map.
 LEAST_TEMPERING = 0.25
-
-
-class Candidate(NamedTuple):
-    """A recipe, its priors (`equal` or `training`), and how features and scores are smoothed."""
-
-    recipe: Recipe
-    priors: str = "equal"
-    features: Strength = OFF
-    scores: Strength = OFF
-
-    def stand_in(self) -> Candidate:
-        return self._replace(recipe=self.recipe.stand_in())
-
-    def priors_for(self, samples: Samples) -> np.ndarray:
-        equal = np.full(samples.n_classes, 1 / samples.n_classes)
-        return samples.shares if self.priors == "training" else equal
 
 
 @dataclass(frozen=True)
@@ -90,7 +70,6 @@ class Trials:
         self._seed, self._monitor = seed, monitor
         self._folds: dict[int, list[Fold]] = {}
         self._smoothed = {OFF: self.samples}
-        self._images: dict[Strength, np.ndarray] = {}
         self._fits: dict[tuple[Recipe, Strength, int], list[PixelClassifier]] = {}
         self._temperings: dict[tuple[Recipe, Strength], float] = {}
         self._outcomes: dict[tuple[Candidate, int], Outcome] = {}
@@ -115,7 +94,7 @@ class Trials:
 
     def tempering(self, candidate: Candidate) -> float:
         """The factor that calibrates the candidate's likelihoods, were classes equally common."""
-        key = candidate.recipe, candidate.features
+        key = candidate.recipe.stand_in(), candidate.features
         if not (candidate.recipe.options.leaves_priors_open and self.folds(NEAR)):
             return 1.0  # priors that the user set get the plain Bayes rule
         if key not in self._temperings:
@@ -127,7 +106,7 @@ class Trials:
         return self._temperings[key]
 
     def smoothing(self, candidate: Candidate) -> Smoothing:
-        return Smoothing(self._guide, candidate.features, candidate.scores)
+        return Smoothing(self._ground.guide, candidate.features, candidate.scores)
 
     def _scores(self, candidate: Candidate, view: int) -> list[np.ndarray]:
         fits = self._fitted(candidate.recipe, candidate.features, view)
@@ -139,9 +118,9 @@ class Trials:
             if candidate.scores == OFF:
                 found.append(fit.scores(self._samples(candidate.features).spectra[test]))
             else:
-                scores = fit.scores(self._image(candidate.features), np.float32)
-                scores = smooth_scores(scores, self._links, candidate.scores)
-                found.append(scores[self._places[test]].astype(np.float64))
+                scores = fit.scores(self._ground.features(candidate.features), np.float32)
+                scores = smooth_scores(scores, self._ground.links, candidate.scores)
+                found.append(scores[self._ground.places[test]].astype(np.float64))
         return found
 
     def _fitted(self, recipe: Recipe, features: Strength, view: int) -> list[PixelClassifier]:
@@ -156,37 +135,12 @@ class Trials:
 
     def _samples(self, strength: Strength) -> Samples:
         if strength not in self._smoothed:
-            features = self._image(strength)[self._places].astype(np.float64)
+            features = self._ground.features(strength)[self._ground.places].astype(np.float64)
             self._smoothed[strength] = replace(self.samples, spectra=features)
         return self._smoothed[strength]
 
-    def _image(self, strength: Strength) -> np.ndarray:
-        """The ground's features, (pixels, d)."""
-        if strength not in self._images:
-            image = smooth(self._ground.block.pixels, self._links, strength)
-            self._images[strength] = image.reshape(-1, image.shape[2])
-        return self._images[strength]
-
     @cached_property
-    def _ground(self) -> Mosaic:
-        scene, positions = self._scene, self.samples.places
-        if scene is None:
+    def _ground(self) -> TrialGround:
+        if self._scene is None:
             raise ValueError("Smoothing can only be tried on samples from a scene.")
-        for margin in MARGINS:
-            if area(patches := cover(positions, margin, scene.shape)) <= AREA:
-                break
-        return read_mosaic(scene, self._preprocessing, positions, patches, self._monitor)
-
-    @cached_property
-    def _places(self) -> np.ndarray:
-        """Where each sample lies in the ground's flat image."""
-        return self._ground.pixels[self._ground.members.argsort()]
-
-    @cached_property
-    def _guide(self) -> Projection:
-        metric = class_metric(self.samples.spectra, self.samples.labels)
-        return guide_for(metric, self._ground.block)
-
-    @cached_property
-    def _links(self) -> Links:
-        return Smoothing(self._guide, OFF, OFF).links(self._ground.block)
+        return TrialGround(self.samples, self._preprocessing, self._scene, self._monitor)

@@ -6,17 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .errors import SingularCovariance
 from .folds import Fold
 from .model import Model
 from .monitor import SILENT, Monitor, Quiet
 from .options import Options
 from .samples import Samples
 from .scene import Scene
+from .smoothing import OVERLAP
 from .surroundings import gather, is_affordable
+from .thinning import thinned
 from .training import fit
 
-# Pixels tested in one fold. Fewer where a spatial step needs much ground around them.
-MOST_TESTED, MOST_TESTED_FAR_APART = 20_000, 400
+# Pixels tested in all. Fewer where a spatial step needs much ground around them.
+MOST_TESTED, MOST_TESTED_FAR_APART = 80_000, 1600
 
 
 class HeldOut(NamedTuple):
@@ -34,18 +37,17 @@ def cross_validate(
     monitor: Monitor = SILENT,
 ) -> HeldOut:
     """Refit everything in each fold, the choices of `auto` included, and predict its test part."""
+    tested = _to_test(samples, options, scene)
     indices, predicted = [np.empty(0, int)], [np.empty(0, int)]
-    for fold in folds:
-        model = fit(samples.take(fold.train), options, scene, Quiet(monitor), calibrated=False)
-        test = _in_proportion(samples, fold.test, MOST_TESTED)
-        if (
-            scene
-            and model.overlap
-            and not is_affordable(samples.places[test], model.overlap, scene.shape)
-        ):
-            test = _in_proportion(samples, fold.test, MOST_TESTED_FAR_APART)
-        indices.append(test)
-        predicted.append(predict_samples(model, samples.take(test), scene, monitor))
+    for train, test in folds:
+        try:
+            model = fit(samples.take(train), options, scene, Quiet(monitor), calibrated=False)
+        except SingularCovariance:
+            monitor.log("With pixels held out, a class has too few left for COVARIANCE=sample.")
+            return HeldOut(indices[0], predicted[0])
+        if len(test := test[tested[test]]):
+            indices.append(test)
+            predicted.append(predict_samples(model, samples.take(test), scene, monitor))
     return HeldOut(np.concatenate(indices), np.concatenate(predicted))
 
 
@@ -62,11 +64,18 @@ def predict_samples(
         model.overlap,
         lambda block: model.classify(block).classes,
         monitor,
+        model.options.echo_cell_size if model.options.spatial == "echo" else 1,
     )
 
 
-def _in_proportion(samples: Samples, indices: np.ndarray, limit: int) -> np.ndarray:
-    """At most `limit` of the indices, with classes as common as among all labelled pixels."""
-    weights = np.broadcast_to(samples.stands_for, samples.n_classes)[samples.labels[indices]]
-    steps = weights.cumsum() // max(weights.sum() / limit, weights.max())
-    return indices[np.diff(steps, prepend=0) > 0]
+def _to_test(samples: Samples, options: Options, scene: Scene | None) -> np.ndarray:
+    """A mask of a bounded number of pixels, with classes as common as among all labelled ones."""
+    spatial = options.spatial != "none" and samples.positions is not None
+    costly = scene and spatial and not is_affordable(samples.places, OVERLAP, scene.shape)
+    limit = MOST_TESTED_FAR_APART if costly else MOST_TESTED
+    totals = samples.counts * samples.stands_for
+    quotas = np.ceil(totals / max(totals.sum() / limit, np.max(samples.stands_for)) - 1e-6)
+    tested = np.zeros(len(samples), bool)
+    for label, quota in enumerate(quotas):
+        tested[thinned(np.flatnonzero(samples.labels == label), int(quota))] = True
+    return tested

@@ -11,7 +11,6 @@ import numpy as np
 from ...core.errors import HyperpursuitError
 from ...core.model import TILE, Model
 from ...core.monitor import SILENT, Monitor
-from ...core.projection import Projection
 from ...core.scene import Block
 from ...core.windows import Window, tiles
 from .gaps import COSTLY, Gaps
@@ -66,7 +65,7 @@ class Stream:
 
     def of_reduced(self, model: Model, compute: Compute, consume: Consume) -> list[str]:
         """Compute on the model's reduced features, with the overlap that it asks for."""
-        reduction = Projection.scaling(self.scene.scale, self.scene.offset).then(model.reduction)
+        reduction = model.reduction.of_stored(self.scene)
         depth = reduction.n_outputs + model.n_classes
         if not model.overlap:
             return self._read_all(lambda _, b: compute(reduction.of_block(b)), consume, depth, 1)

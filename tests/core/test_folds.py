@@ -70,3 +70,9 @@ def test_sampled_classes_are_tested_in_their_true_proportions():
     samples = replace(gaussian_classes(400, n_classes=2), stands_for=np.array([1.0, 4.0]))
     indices, _ = cross_validate(samples, pinned(), near_folds(samples, 0))
     assert np.bincount(samples.labels[indices]).tolist() == [100, 400]
+
+
+def test_folds_too_small_for_sample_covariances_give_no_figure_and_no_error():
+    samples = gaussian_classes(12, n_bands=10)
+    options = pinned(extract="none", covariance="sample")
+    assert not len(cross_validate(samples, options, near_folds(samples, 0)).indices)

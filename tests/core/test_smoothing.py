@@ -103,3 +103,21 @@ def test_gathering_finds_each_valid_position_in_order(seed):
 def test_only_the_ground_near_positions_is_covered():
     positions = np.array([[10, 10], [12, 11], [50_000, 70_000]])
     assert area(cover(positions, 5, (100_000, 100_000))) < 500
+
+
+@pytest.mark.parametrize("cell", [2, 3])
+def test_scattered_samples_keep_echos_cells(cell):
+    truth = fields(500, 3 * cell + 1)
+    image = noisy_image(truth)
+    samples, scene = random_points(image, truth, 12)
+    model = fit(samples, Options(extract="da", spatial="echo", echo_cell_size=cell), scene)
+    mapped = model.apply(image).classes[tuple(samples.positions.T)]
+    np.testing.assert_array_equal(predict_samples(model, samples, scene), mapped)
+
+
+def test_values_far_from_zero_keep_their_precision(farmland):
+    truth, image, _, model = farmland
+    shifted = image.astype(np.float64) + 1e9
+    samples, scene = random_points(shifted, truth, 40)
+    mapped = fit(samples, Options(), scene).apply(shifted).classes
+    assert np.mean(mapped == model.apply(image).classes) > 0.999
