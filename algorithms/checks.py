@@ -12,6 +12,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from osgeo import gdal
 from qgis.core import (
     NULL,
     QgsProcessingAlgorithm,
@@ -24,8 +25,14 @@ from qgis.core import (
 
 from ..core.errors import HyperpursuitError
 from .declare import Parameter, is_optional
+from .files.gdal_calls import gdal_errors, returned
+from .files.raster_file import require_bands
 
 RASTER_EXTENSIONS = ("tif", "tiff")
+_OPENING_ADVICE = (
+    "Check the path, and that the file is whole and is the kind of layer (raster or vector) "
+    "that this parameter takes."
+)
 
 
 def given_value(parameters: dict[str, Any], name: str, context: QgsProcessingContext) -> Any:
@@ -66,7 +73,7 @@ def check_values(
         elif kind in _VALUE_CHECKS:
             _VALUE_CHECKS[kind](parameter, value)
         elif kind == "raster":
-            _check_opened(name, value, given_raster(algorithm, parameters, name, context))
+            _check_raster(name, value, given_raster(algorithm, parameters, name, context))
         elif kind == "source":
             _check_opened(name, value, algorithm.parameterAsSource(parameters, name, context))
         elif kind == "field":
@@ -118,10 +125,16 @@ def _check_file(parameter: Parameter, value: Any) -> None:
 
 def _check_opened(name: str, value: Any, layer: object) -> None:
     if layer is None:
-        raise HyperpursuitError(
-            f"{name}: cannot open {value}. Check the path, and that the file is whole and is "
-            "the kind of layer (raster or vector) that this parameter takes."
-        )
+        raise HyperpursuitError(f"{name}: cannot open {value}. {_OPENING_ADVICE}")
+
+
+def _check_raster(name: str, value: Any, layer: QgsRasterLayer | None) -> None:
+    """QGIS does not say why a raster will not open, so GDAL is asked."""
+    if layer is None:
+        with gdal_errors(f"{name}: cannot open {value}", _OPENING_ADVICE):
+            dataset = returned(gdal.OpenEx(str(value), gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR))
+        require_bands(dataset, f"{name}: {value}")
+    _check_opened(name, value, layer)
 
 
 def _check_field(name: str, value: Any, source: Any) -> None:

@@ -43,7 +43,7 @@ class RasterFile:
         self._handles = threading.local()
         # Where it is safe, uncompressed files go straight to our arrays, past GDAL's cache.
         self._settings = {"GTIFF_DIRECT_IO": "YES", "GDAL_ONE_BIG_READ": "NO"}
-        self._require_bands()
+        require_bands(self.dataset, self.name)
         cube = EnviCube.of(self.dataset)
         self._lines = cube if cube and cube.has_whole_lines else None
         if cube and cube.interleave == "BAND":
@@ -157,13 +157,6 @@ class RasterFile:
             flags = gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR
             return returned(gdal.OpenEx(source, flags, open_options=list(options)))
 
-    def _require_bands(self) -> None:
-        if not self.dataset.RasterCount:
-            parts = ", ".join(source for source, _ in self.dataset.GetSubDatasets()[:10])
-            raise HyperpursuitError(
-                f"{self.name} holds several rasters. Give one of them instead: {parts}"
-            )
-
     def _band_type(self, number: int) -> np.dtype:
         band = self.dataset.GetRasterBand(number)
         if gdal.DataTypeIsComplex(band.DataType):
@@ -205,3 +198,13 @@ def runs(numbers: Sequence[int]) -> list[tuple[int, int]]:
     """
     parts = np.split(np.asarray(numbers), np.flatnonzero(np.diff(numbers) != 1) + 1)
     return [(int(part[0]), int(part[-1])) for part in parts]
+
+
+def require_bands(dataset: gdal.Dataset, name: str) -> None:
+    """Refuse a container, such as a NetCDF or HDF file, and list what it holds."""
+    if not dataset.RasterCount:
+        parts = ", ".join(source for source, _ in dataset.GetSubDatasets()[:10])
+        raise HyperpursuitError(
+            f"{name} holds several rasters. Give one of them instead, or stack them with "
+            f"Build Virtual Raster: {parts}"
+        )

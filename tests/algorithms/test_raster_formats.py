@@ -85,9 +85,15 @@ def test_a_netcdf_subdataset(mapped, refused, tiny, tmp_path):
     )
     single = translate(tmp_path / "single.tif", tiny.scene, bandList=[2])
     assert (mapped(QgsRasterLayer(f'NETCDF:"{path}":Band2')) == mapped(single)).all()
-    assert "scene.nc" in refused(
-        "classify", **tiny.inputs | {"INPUT": path}, OUTPUT=tmp_path / "m.tif"
-    )
+    message = refused("classify", **tiny.inputs | {"INPUT": path}, OUTPUT=tmp_path / "m.tif")
+    assert "several rasters" in message
+    assert f'NETCDF:"{path}":Band2' in message
+
+
+def test_an_envi_header_in_place_of_its_data_is_explained(refused, tiny, tmp_path):
+    header = translate(tmp_path / "envi.img", tiny.scene, format="ENVI").with_suffix(".hdr")
+    message = refused("classify", **tiny.inputs | {"INPUT": header}, OUTPUT=tmp_path / "m.tif")
+    assert "data file" in message
 
 
 @pytest.mark.parametrize("dtype", ["u1", "i2", "u4", "i4", "i8", "f4", "f8"])
