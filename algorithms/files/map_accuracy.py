@@ -94,7 +94,8 @@ def _map_classes(
         value for value, name in class_map.names.items() if legend.keys() & {value, label_of(name)}
     }
     is_a_class = any(label_of(own.name) == UNCLASSIFIED_LABEL for own in legend.values())
-    rejected = set() if is_a_class else class_map.unclassified
+    # Our maps give rejected pixels a value above every class, a class of that name included.
+    rejected = set(sorted(class_map.unclassified)[1 if is_a_class else 0 :])
     return class_map.classes(sorted((found.pixels.keys() | asked_for) - rejected))
 
 

@@ -285,3 +285,12 @@ def test_assess_recognises_the_points_of_this_map_only(run, assess, stripes, tmp
 
 def test_too_few_points_are_refused(refused, stripes, tmp_path):
     assert "at least 6" in refused("sample", INPUT=stripes, OUTPUT=tmp_path / "a.gpkg", N_POINTS=5)
+
+
+def test_a_class_called_unclassified_is_told_from_rejected_pixels(assess, stripes):
+    names = {1: "Crop", 2: "Unclassified", 3: "Unclassified"}
+    style_classes(stripes, [MapClass(value, name, "#123456") for value, name in names.items()])
+    labels = {0: "Crop", 10: "Unclassified", 20: "Unclassified"}
+    found = assess(stripes, [(point(0, column), label) for column, label in labels.items()])
+    assert found["matrix"] == [[1, 0], [0, 1], [0, 1]]
+    assert found["unclassified_pixels"] == 240
