@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -33,12 +34,14 @@ class Destinations:
         parameters: dict[str, Any],
         context: QgsProcessingContext,
         monitor: Monitor,
+        warn: Callable[[str], None],
     ) -> None:
         self.files = Outputs()
         self._algorithm = algorithm
         self._parameters = parameters
         self._context = context
         self._monitor = monitor
+        self._warn = warn
         self._not_files: dict[str, Layer] = {}
         self._renderers: dict[str, QgsFeatureRenderer] = {}
 
@@ -71,11 +74,22 @@ class Destinations:
         self.files.publish()
         uris |= {name: self.files.targets[name].uri for name in written}
         for name in written:
-            if name in self._renderers:
-                _save_style(uris[name], self._renderers[name])
+            self._finish_style(name, uris[name])
         for name, uri in uris.items():
             self._load_styled(name, uri)
         return uris
+
+    def _finish_style(self, name: str, uri: str) -> None:
+        """Save a vector output's style, or say why an output has no .qml."""
+        target, kind = self.files.targets[name], self._algorithm.parameterDefinition(name).type()
+        has_style = name in self._renderers or kind == "rasterDestination"
+        if has_style and target.layer is None and self.files.shares_style(name):
+            self._warn(
+                f"{name} is saved without its style, since {target.path.stem}.qml would restyle an "
+                "input too. For a styled result, give it a name that no input has."
+            )
+        elif name in self._renderers:
+            _save_style(uri, self._renderers[name])
 
     def _target(self, name: str, kind: str) -> Location | None:
         if kind == "sink":
@@ -125,7 +139,9 @@ def _save_style(uri: str, renderer: QgsFeatureRenderer) -> None:
         for style_id, name in zip(ids[:n_own], names):
             if name == STYLE_NAME:
                 layer.deleteStyleFromDatabase(style_id)
-        layer.saveStyleToDatabase(STYLE_NAME, "", True, "")
+        # Where there is a V2, the first version warns on the console.
+        save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)
+        save(STYLE_NAME, "", True, "")
     else:
         layer.saveNamedStyle(str(Path(uri).with_suffix(".qml")))
 

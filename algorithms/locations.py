@@ -17,7 +17,7 @@ from .files.vector_output import driver_for
 
 
 def raster_target(name: str, destination: str) -> Location:
-    path = Path(destination)
+    path = Path(destination if Path(destination).suffix else f"{destination}.tif")
     if path.suffix.lower()[1:] not in RASTER_EXTENSIONS:
         raise HyperpursuitError(
             f"{name} is written as a GeoTIFF, so {path.name} needs the extension .tif."
@@ -40,6 +40,10 @@ def vector_target(name: str, destination: str) -> Location | None:
         raise HyperpursuitError(
             f"{name}: {path.suffix} is not a vector format that QGIS writes. Try .gpkg or .csv."
         )
+    if path.suffix.lower() == ".gdb":
+        raise HyperpursuitError(
+            f"{name}: a .gdb is a folder, which cannot be replaced safely. Write a .gpkg instead."
+        )
     return Location(path, layer or path.stem if path.suffix.lower() in DATABASE_SUFFIXES else None)
 
 
@@ -51,7 +55,7 @@ def files_of(layer: QgsMapLayer) -> Iterator[Location]:
     path = Path(parts["path"])
     yield Location(path.with_suffix(".qml"))
     if layer.providerType() == "gdal":
-        yield from (Location(Path(file)) for file in {str(path), *_raster_files(layer.source())})
+        yield from (Location(Path(file)) for file in (str(path), *_raster_files(layer.source())))
     else:
         yield Location(path, parts.get("layerName") or None)
         yield Location(path.with_suffix(".dbf"))

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -57,6 +58,7 @@ class Outputs:
     def __init__(self) -> None:
         self.targets: dict[str, Location] = {}
         self._staged: dict[Path, Path] = {}
+        self._input_styles: set[Path] = set()
         self._published = False
 
     def __enter__(self) -> Outputs:
@@ -83,13 +85,23 @@ class Outputs:
         self.targets[name] = target
 
     def protect(self, name: str, source: Location) -> None:
-        """Refuse any output that would replace `source`, a file that parameter `name` reads."""
+        """Refuse any output that would replace `source`, a file that parameter `name` reads.
+
+        An output that merely shares its .qml with an input leaves that file to the input.
+        """
+        if is_style := source.path.suffix == ".qml":
+            self._input_styles.add(_canonical(source.path))
         for output, target in self.targets.items():
-            if source.path.exists() and any(map(source.overlaps, target.files)):
+            replaced = [target] if is_style else target.files
+            if source.path.exists() and any(map(source.overlaps, replaced)):
                 raise HyperpursuitError(
                     f"{output} would overwrite {source.path}, which {name} uses. "
                     "Give the output another name."
                 )
+
+    def shares_style(self, name: str) -> bool:
+        """Whether an input has the same name but for the extension, and so the same .qml."""
+        return _canonical(self.targets[name].path.with_suffix(".qml")) in self._input_styles
 
     def staged(self, name: str) -> Path:
         """Where to write the output, under its final name. Side files go beside it."""
@@ -103,7 +115,8 @@ class Outputs:
                 if staged.exists():
                     path = target.path.resolve()
                     merges = target.layer is not None and path.exists() and path.stat().st_size
-                    steps.enter_context((merging if merges else _replacing)(staged, path))
+                    replacing = partial(_replacing, spared=self._input_styles)
+                    steps.enter_context((merging if merges else replacing)(staged, path))
         self._published = True
 
 
@@ -137,10 +150,12 @@ def _side_files(path: Path) -> list[Path]:
 
 
 @contextmanager
-def _replacing(staged: Path, target: Path) -> Iterator[None]:
+def _replacing(staged: Path, target: Path, spared: set[Path]) -> Iterator[None]:
     """Move the old files aside and the new ones in, and back again if the block fails."""
-    new = {file: target.with_name(file.name) for file in staged.parent.iterdir()}
-    old = {file for file in (*new.values(), *_side_files(target)) if file.is_file()}
+    sides = _side_files(target)
+    kept = {file.name for file in sides if _canonical(file) in spared}
+    new = {f: target.with_name(f.name) for f in staged.parent.iterdir() if f.name not in kept}
+    old = {file for file in (*new.values(), *sides) if file.is_file() and file.name not in kept}
     aside = {file: staged.parent.with_name("old") / file.name for file in old}
     with ExitStack() as undo:
         for source, destination in (*aside.items(), *new.items()):

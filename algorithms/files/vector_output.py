@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from qgis.core import (
+    Qgis,
     QgsCoordinateReferenceSystem,
     QgsCoordinateTransformContext,
     QgsFeature,
@@ -18,19 +19,22 @@ from qgis.core import (
     QgsFields,
     QgsGeometry,
     QgsVectorFileWriter,
+    QgsWkbTypes,
 )
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import QVariant
+from qgis.PyQt.QtCore import QMetaType, QVariant
 
 from ...core.errors import HyperpursuitError
 from ...core.monitor import Monitor
 from .gdal_calls import gdal_errors
 
+# QGIS 3.38 brought QMetaType for fields, and warns on the console of each QVariant.
+_TYPES = QMetaType.Type if Qgis.QGIS_VERSION_INT >= 33800 else QVariant
 _FIELD_TYPES = {
-    int: QVariant.LongLong,
-    float: QVariant.Double,
-    str: QVariant.String,
-    bool: QVariant.Bool,
+    int: _TYPES.LongLong,
+    float: _TYPES.Double,
+    str: QVariant.String if _TYPES is QVariant else _TYPES.QString,
+    bool: _TYPES.Bool,
 }
 _ADVICE = "Check that the disk has room, or try another format."
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -80,11 +84,7 @@ def write_layer(layer: Layer, path: Path, layer_name: str | None, monitor: Monit
     options.driverName = driver_for(path)
     options.fileEncoding = "UTF-8"
     options.layerName = layer_name or path.stem
-    options.layerOptions = (
-        [f"FID={_key_column(layer)}", *(["LAUNDER=NO"] if options.driverName == "SQLite" else [])]
-        if layer_name
-        else QgsVectorFileWriter.defaultLayerOptions(options.driverName)
-    )
+    options.layerOptions = _layer_options(layer, options.driverName, bool(layer_name))
     if path.exists():
         action = QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
         options.actionOnExistingFile = action
@@ -113,6 +113,15 @@ def fill_sink(
             raise _cannot_write(name, sink.lastError())
     if not sink.flushBuffer():
         raise _cannot_write(name, sink.lastError())
+
+
+def _layer_options(layer: Layer, driver: str, in_database: bool) -> list[str]:
+    if in_database:
+        return [f"FID={_key_column(layer)}", *(["LAUNDER=NO"] if driver == "SQLite" else [])]
+    # Left alone, a CSV file drops the geometry. GDAL obeys the first mention of an option.
+    has_geometry = layer.geometry_type != QgsWkbTypes.Type.NoGeometry
+    needs_wkt = driver == "CSV" and has_geometry and layer.fields.lookupField("WKT") < 0
+    return ["GEOMETRY=AS_WKT"] * needs_wkt + QgsVectorFileWriter.defaultLayerOptions(driver)
 
 
 def _check_not_cut_short(file: Path) -> None:

@@ -158,3 +158,42 @@ def test_bad_paths_are_refused_before_any_work(run, refused, tiny, tmp_path, out
     paths = {name: tmp_path / path for name, path in outputs.items()}
     assert message in refused("classify", **tiny.quick, **paths)
     assert (run.log, contents(tmp_path).keys()) == ("", before)
+
+
+def test_a_raster_without_an_extension_gets_one(run, tiny, tmp_path):
+    output = run("classify", **tiny.quick, OUTPUT=tmp_path / "map")["OUTPUT"]
+    assert output == str(tmp_path / "map.tif")
+    assert (read_raster(output) == tiny.truth).all()
+
+
+def test_the_refusal_names_the_input_and_not_its_side_file(refused, tiny):
+    tiny.scene.with_suffix(".qml").write_text("<qgis/>")
+    tiny.scene.with_suffix(".tif.aux.xml").write_text("<PAMDataset/>")
+    assert f"overwrite {tiny.scene}, " in refused("classify", **tiny.quick, OUTPUT=tiny.scene)
+
+
+@pytest.mark.parametrize("style", [False, b"<qgis/>"])
+@pytest.mark.parametrize(
+    ("algorithm", "name"),
+    [
+        ("classify", "training.tif"),
+        ("classify", "scene.tiff"),
+        ("checktraining", "training.shp"),
+        ("checktraining", "training.geojson"),
+    ],
+)
+def test_an_output_named_like_an_input_leaves_its_style(run, tiny, algorithm, name, style):
+    output = tiny.scene.with_name(name)
+    qml = output.with_suffix(".qml")
+    if style:
+        qml.write_bytes(style)
+    for _ in range(2):
+        run(algorithm, **tiny.quick, OUTPUT=output)
+        assert output.exists()
+        assert (qml.exists() and qml.read_bytes()) == style
+        assert "OUTPUT is saved without its style" in run.log
+
+
+def test_a_styled_layer_is_written_without_python_warnings(run, tiny, tmp_path, recwarn):
+    run("checktraining", **tiny.inputs, OUTPUT=tmp_path / "checked.gpkg")
+    assert [str(warning.message) for warning in recwarn] == []

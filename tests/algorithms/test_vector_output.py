@@ -4,6 +4,7 @@ import pytest
 from qgis.core import (
     QgsCategorizedSymbolRenderer,
     QgsFillSymbol,
+    QgsGeometry,
     QgsProcessingOutputLayerDefinition,
     QgsProject,
     QgsRendererCategory,
@@ -86,3 +87,18 @@ def test_a_result_is_loaded_with_its_name_and_style(split, run, tmp_path):
     layer = QgsVectorLayer(uri, "", "ogr", QgsVectorLayer.LayerOptions(False))
     details.postProcessor().postProcessLayer(layer, run.context, run.feedback)
     assert (details.name, layer.renderer().type()) == ("Training samples", "categorizedSymbol")
+
+
+def test_csv_keeps_the_geometry_also_from_another_csv(split, tmp_path):
+    layer = memory_layer([(box(n, 0), n % 2, n) for n in range(12)], {"class": int, "row": int})
+    for name in ("a.csv", "b.csv"):
+        layer = QgsVectorLayer(split(tmp_path / name, layer=layer)["TRAINING"])
+        assert layer.featureCount() > 1
+        assert (tmp_path / name).read_text().count("WKT") == 1
+        for feature in layer.getFeatures():
+            assert feature.geometry().equals(QgsGeometry.fromWkt(box(int(feature["row"]), 0)))
+
+
+def test_a_file_geodatabase_is_refused(refused, samples, tmp_path):
+    outputs = {"TRAINING": tmp_path / "a.gdb", "VALIDATION": "memory:"}
+    assert ".gpkg" in refused("split", INPUT=samples, CLASS_FIELD="class", **outputs)
