@@ -138,7 +138,7 @@ class RasterFile:
         if held and needed - held and len(needed | held) * self.layout.block_bytes > CACHE_BYTES:
             if self._is_vrt and self.layout.interleaved and self.layout.cached:
                 del self._handles.dataset  # only closing frees the bands that a VRT leaves out
-            else:
+            elif gdal.GetCacheUsed() > CACHE_BYTES // 4:  # direct reads leave nothing there
                 for number in self._types:  # not the dataset, which would lose its buffers too
                     self.dataset.GetRasterBand(number).FlushCache()
             held.clear()
