@@ -7,13 +7,12 @@ from . import declare, parameters
 from .base import Algorithm, Group
 from .files.accuracy_notes import accuracy_notes
 from .files.class_map import ClassMap
-from .files.features import with_saved_style
 from .files.map_accuracy import DESIGNS, MapAccuracy, compare_with_reference
 from .files.metrics import metrics_json
 from .files.references import Checked, check_against_layer, check_against_raster
 from .files.report.assessment import assessment_report, in_brief
 from .job import Job
-from .rasters import max_threads, warn
+from .rasters import class_map_input, open_class_map, warn
 
 CLUMP_WARNING = (
     "The intervals take each reference pixel for a separate random draw. Where pixels were "
@@ -90,14 +89,6 @@ class Assess(Algorithm):
         if checked.in_clumps and not accuracy.is_indicative:
             notes.append(CLUMP_WARNING)
         _write(job, accuracy, notes, f"Map: {class_map.name}. Reference: {reference_name}.")
-
-
-def class_map_input() -> declare.Parameter:
-    return declare.raster("INPUT", "Class map", "One band of whole class numbers, from any tool.")
-
-
-def open_class_map(job: Job, name: str) -> ClassMap:
-    return ClassMap(with_saved_style(job.raster(name), job.context), max_threads(job))
 
 
 def _check(job: Job, class_map: ClassMap) -> tuple[str, Checked]:

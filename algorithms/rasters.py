@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..core.descriptions import MapClass
 from ..core.model import Model
 from ..core.saved import SavedModel
 from . import declare
-from .files.classes import MapClass
+from .files.class_map import ClassMap
+from .files.features import with_saved_style
 from .files.map_output import Coding, MapPaths, write_map
 from .files.map_tally import MapTally
 from .files.mask import read_mask
@@ -29,6 +31,14 @@ def max_threads(job: Job) -> int:
 
 def open_raster(job: Job, name: str = "INPUT") -> RasterFile:
     return RasterFile(job.raster(name), max_threads(job))
+
+
+def class_map_input() -> declare.Parameter:
+    return declare.raster("INPUT", "Class map", "One band of whole class numbers, from any tool.")
+
+
+def open_class_map(job: Job, name: str) -> ClassMap:
+    return ClassMap(with_saved_style(job.raster(name), job.context), max_threads(job))
 
 
 def stream_of(job: Job, scene: RasterScene) -> Stream:

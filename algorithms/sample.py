@@ -7,19 +7,19 @@ from collections.abc import Sequence
 import numpy as np
 from qgis.core import QgsGeometry, QgsPointXY, QgsWkbTypes
 
+from ..core.descriptions import MapClass
 from ..core.errors import HyperpursuitError
 from ..core.options import RANGES
 from ..core.stratified import allocate, shortlist_limits
 from . import declare
-from .assess import class_map_input, open_class_map
 from .base import Algorithm, Group
-from .files.classes import MapClass
 from .files.grid import Grid
 from .files.map_sample import draw_pixels
 from .files.map_survey import survey
 from .files.references import STRATUM_FIELD
 from .files.vector_output import make_feature, make_fields
 from .job import Job
+from .rasters import class_map_input, open_class_map
 
 MAX_POINTS = 100_000
 FEWEST_FOR_A_VARIANCE = 2

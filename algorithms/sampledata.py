@@ -11,9 +11,10 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
+from ..core.descriptions import MapClass
 from . import declare
 from .base import Algorithm, Group
-from .files.classes import MapClass, with_colours
+from .files.colours import with_colours
 from .files.styles import style_composite
 from .files.vector_output import make_feature, make_fields
 from .job import Job

@@ -9,11 +9,12 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from qgis.core import QgsRasterLayer
 
+from ...core.descriptions import MAX_CLASSES, MapClass
 from ...core.errors import HyperpursuitError
 from ...core.monitor import Monitor
 from ...core.windows import Window
 from .bands import alpha_bands
-from .classes import MAX_CLASSES, MapClass, with_colours
+from .colours import with_colours
 from .ground_area import PixelAreas
 from .label_values import label_of
 from .legend import with_distinct_names

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .classes import MapClass
+from ...core.descriptions import MapClass
 from .shapes import Features, Shapes
 
 

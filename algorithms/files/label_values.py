@@ -11,8 +11,8 @@ from typing import Union
 from qgis.core import NULL
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt
 
+from ...core.descriptions import MAX_CLASSES
 from ...core.errors import HyperpursuitError
-from .classes import MAX_CLASSES
 
 Label = Union[int, float, str]
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.descriptions import MapClass
 from ...core.errors import HyperpursuitError
 from ...core.monitor import SILENT, Monitor
 from ...core.runs import Runs, fair_shares
 from ...core.windows import Window
-from .classes import MapClass
 from .features import FeatureInput
 from .grid import Grid
 from .label_notes import Overlaps, lost_class_notes, skipped_notes, validation_notes

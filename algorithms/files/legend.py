@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from qgis.core import QgsCategorizedSymbolRenderer, QgsExpression
 
-from .classes import MapClass, with_colours
+from ...core.descriptions import MapClass
+from .colours import with_colours
 from .features import FeatureInput
 from .label_values import Label, label_of, sort_key, text_of
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from ...core.accuracy import Confusion
 from ...core.areas import AreaAdjusted, adjust_for_area
+from ...core.descriptions import MapClass
 from ...core.errors import HyperpursuitError
 from .class_map import UNCLASSIFIED_LABEL, ClassMap
-from .classes import MapClass
 from .grid import Grid
 from .label_values import Label, label_of
 from .legend import match_classes

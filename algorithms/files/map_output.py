@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from osgeo import gdal
 
+from ...core.descriptions import MapClass
 from ...core.model import NODATA, UNCLASSIFIED, Model
 from ...core.scene import Block
 from ...core.windows import Window
-from .classes import MapClass
+from .colours import UNCLASSIFIED_COLOUR
 from .map_tally import MapTally
 from .raster_output import RasterWriter
 from .streaming import Stream
@@ -43,7 +44,7 @@ class Coding:
     def of(cls, classes: Sequence[MapClass]) -> Coding:
         """The smallest type with room. Nodata is 0, or the type's largest value if 0 is a class."""
         values = [entry.value for entry in classes]
-        unclassified = MapClass(max(*values, 0) + 1, "Unclassified", "#000000")
+        unclassified = MapClass(max(*values, 0) + 1, "Unclassified", UNCLASSIFIED_COLOUR)
         highest = unclassified.value + (0 in values)
         ranges = [np.iinfo(np.dtype(name)) for name in MAP_TYPES]
         limits = next(each for each in ranges if each.min <= min(values) and highest <= each.max)

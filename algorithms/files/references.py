@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from qgis.core import QgsCoordinateTransformContext, QgsWkbTypes
 
+from ...core.descriptions import MAX_CLASSES, MapClass
 from ...core.errors import HyperpursuitError
 from ...core.monitor import Monitor, Quiet
 from ...core.windows import Window
 from .class_map import ClassMap, Coded, Progress
-from .classes import MAX_CLASSES, MapClass
 from .features import FeatureInput
 from .grid import describe_place
 from .label_values import NEARLY_ALL, Label, label_of

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.accuracy import Confusion
+from ...core.descriptions import MapClass
 from ...core.model import Model
 from ...core.options import Options
-from .classes import MapClass
 from .training import Training
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement  # nosec B405: only written
 
-from .classes import MapClass
+from ...core.descriptions import MapClass
 
 # Evenly spaced stops of the viridis colour map (van der Walt and Smith, CC0).
 RAMP = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")

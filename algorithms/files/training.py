@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 
+from ...core.descriptions import MapClass
 from ...core.errors import HyperpursuitError
 from ...core.monitor import Monitor
 from ...core.samples import Samples
@@ -18,7 +19,6 @@ from .bands import (
     parse_bands,
     wavelengths_of,
 )
-from .classes import MapClass
 from .gaps import COSTLY, Gaps
 from .label_notes import counted
 from .labels import LabelledPixels, Labels, require_two_classes

@@ -18,12 +18,13 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from hyperpursuit.algorithms.files.classes import MAX_CLASSES, MapClass, with_colours
+from hyperpursuit.algorithms.files.colours import with_colours
 from hyperpursuit.algorithms.files.features import FeatureInput
 from hyperpursuit.algorithms.files.gdal_calls import gdal_errors
 from hyperpursuit.algorithms.files.grid import NO_GEOTRANSFORM, Grid
 from hyperpursuit.algorithms.files.labels import read_labels, read_training, read_validation
 from hyperpursuit.algorithms.files.mask import read_mask
+from hyperpursuit.core.descriptions import MAX_CLASSES, MapClass
 from hyperpursuit.core.errors import Cancelled, HyperpursuitError
 from hyperpursuit.core.monitor import Monitor
 from hyperpursuit.core.windows import Window

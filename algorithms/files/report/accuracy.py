@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ....core.accuracy import Confusion
-from ..classes import MapClass
+from ....core.descriptions import MapClass
 from .heat_map import confusion_heat_map
 from .markup import Markup, joined
 from .page import figure, note, number, percent, swatch, table

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ....core.descriptions import MapClass
 from ....core.model import UNCLASSIFIED
-from ..classes import MapClass
+from ..colours import UNCLASSIFIED_COLOUR
 from ..grid import Grid
 from ..results import MapSummary
 from .accuracy import UNCLASSIFIED_NAME
@@ -15,8 +16,6 @@ from .charts import bars
 from .markup import Markup
 from .page import figure, number, percent
 from .picture import map_picture
-
-UNCLASSIFIED_COLOUR = "#000000"
 
 
 def map_figure(summary: MapSummary, classes: Sequence[MapClass], grid: Grid) -> Markup:

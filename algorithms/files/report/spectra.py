@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ....core.grouping import gap_edges
 from ....core.model import Model
+from ....core.preprocessing import FEW_BANDS
 from ..bands import Band, band_list, wavelengths_of
 from ..label_notes import counted
 from ..results import FinishedRun
@@ -14,10 +16,6 @@ from .charts import Series, line_chart
 from .markup import Markup, joined, tag
 from .page import figure, note, number, paragraph, section, table
 from .svg import FAINT, PALETTE
-
-# With more bands than this a spectrum is a curve, which breaks where bands are missing.
-FEW_BANDS = 30
-GAP = 2.5  # times the usual step
 
 
 class Spectrum:
@@ -34,8 +32,8 @@ class Spectrum:
         if not self.is_curve:
             order = np.argsort(self.x)
             return Series(name, self.x[order], values[order], colour)
-        steps = np.diff(self.x) / (np.median(np.diff(self.x)) or 1)
-        breaks = np.flatnonzero((steps < 0) | (steps > GAP)) + 1
+        backwards = np.flatnonzero(np.diff(self.x) < 0) + 1
+        breaks = sorted({*backwards, *gap_edges(len(self.x), self.x)[1:-1]})
         x, y = (np.insert(line.astype(float), breaks, np.nan) for line in (self.x, values))
         return Series(name, x, y, colour)
 

@@ -1,4 +1,4 @@
-"""The classes of a map, and colours for those that come without any."""
+"""Colours for classes that come without any."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import count
 
-from ...core.descriptions import MAX_CLASSES as MAX_CLASSES
 from ...core.descriptions import MapClass
 
+UNCLASSIFIED_COLOUR = "#000000"
 # Far apart in hue or lightness. No black or white: they stand for unclassified and nodata.
 FIRST_COLOURS = (
     "#e6b422", "#2f7fc1", "#3d9a45", "#d6453d", "#8a5cb8", "#35c0c9", "#f0832b", "#e377c2",
