@@ -56,7 +56,8 @@ OPTION_HELP = {
         "Spatial context",
         "none classifies each pixel alone; smooth averages over similar neighbours and keeps "
         "edges; echo finds homogeneous fields and classifies each as a whole. auto smooths "
-        "lightly, unless held-out samples clearly favour more, or none.",
+        "lightly for points and strongly for large polygons, unless held-out samples clearly "
+        "favour another strength, or none.",
     ),
     "subclasses": (
         "Split classes into spectral subclasses",

@@ -12,6 +12,7 @@ import numpy as np
 
 from .options import Options
 from .recipe import Candidate, recipes
+from .samples import Samples
 from .smoothing import LIGHT, STRONG
 from .trials import DISTANT, NEAR, Trials
 
@@ -25,6 +26,8 @@ TIE = 0.01
 # The standard errors by which a rival must lead. The more seldom its kind is truly better,
 # the more it takes.
 OFTEN, SOMETIMES, SELDOM = 0.5, 1.0, 3.0
+# Training features of up to this many pixels are as good as points.
+POINT_LIKE = 30
 
 
 class Rival(NamedTuple):
@@ -45,7 +48,7 @@ def choose(trials: Trials, options: Options) -> Choice:
     priors = "training" if open_priors or options.priors == "training" else "equal"
     best, reasons = Candidate(recipes(options)[0], priors), []
     for rivals_of in (_recipes, *([_priors] if open_priors else []), _smoothings):
-        rivals = rivals_of(best, options)
+        rivals = rivals_of(best, options, trials.samples)
         if len(rivals) < 2:
             continue
         if trials.folds(NEAR) and trials.folds(DISTANT):
@@ -58,7 +61,7 @@ def choose(trials: Trials, options: Options) -> Choice:
     return Choice(best, tuple(reasons))
 
 
-def _recipes(best: Candidate, options: Options) -> list[Rival]:
+def _recipes(best: Candidate, options: Options, samples: Samples) -> list[Rival]:
     return [
         Rival(
             recipe.name,
@@ -70,28 +73,28 @@ def _recipes(best: Candidate, options: Options) -> list[Rival]:
     ]
 
 
-def _priors(best: Candidate, options: Options) -> list[Rival]:
+def _priors(best: Candidate, options: Options, samples: Samples) -> list[Rival]:
     return [
         Rival("priors from the training pixels", best),
         Rival("equal priors", best._replace(priors="equal"), SELDOM, simpler=True),
     ]
 
 
-def _smoothings(best: Candidate, options: Options) -> list[Rival]:
+def _smoothings(best: Candidate, options: Options, samples: Samples) -> list[Rival]:
     if options.spatial in ("none", "echo"):
         return []
     both = Candidate(best.recipe.for_smoothed_features(), best.priors, STRONG, LIGHT)
     kernel = f" for {both.recipe.name}" if both.recipe.options.extract == "kernel" else ""
-    return [
-        Rival("light smoothing of the scores", best._replace(scores=LIGHT)),
-        Rival("strong smoothing of the scores", best._replace(scores=STRONG), OFTEN),
-        Rival(f"smoothing of the features too{kernel}", both, OFTEN),
-        *(
-            [Rival("no smoothing", best, SOMETIMES, simpler=True)]
-            if options.spatial == "auto"
-            else []
-        ),
-    ]
+    light = Rival("light smoothing of the scores", best._replace(scores=LIGHT))
+    strong = Rival("strong smoothing of the scores", best._replace(scores=STRONG), OFTEN)
+    others = [Rival(f"smoothing of the features too{kernel}", both, OFTEN)]
+    if options.spatial == "auto":
+        others.append(Rival("no smoothing", best, SOMETIMES, simpler=True))
+    if samples.pixels_per_feature <= POINT_LIKE:
+        return [light, strong, *others]
+    # Large polygons show that the classes come in large patches. Smoothed features would leave
+    # each of them about one spectrum to learn from.
+    return [rival._replace(lead=SELDOM) for rival in (strong, light, *others)]
 
 
 def _contest(trials: Trials, rivals: list[Rival]) -> Rival:

@@ -65,6 +65,10 @@ class Samples:
         return bool(np.median(self.shares) > 0.8 * self.shares.max())
 
     @property
+    def pixels_per_feature(self) -> float:
+        return float(np.sum(self.counts * self.stands_for) / len(np.unique(self.feature_ids)))
+
+    @property
     def places(self) -> np.ndarray:
         """The positions, for steps that cannot do without them."""
         if self.positions is None:

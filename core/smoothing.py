@@ -9,6 +9,7 @@ import numpy as np
 
 from .calibration import softmax
 from .errors import HyperpursuitError
+from .pieces import pieces
 from .projection import Projection
 from .scene import Block
 
@@ -28,20 +29,21 @@ class Strength:
     """How hard to smooth.
 
     reach : the pixels over which influence falls by e on even ground.
-    anchor : the share of a pixel's own scores that is added back. A pixel that is sure of its
-        class then keeps it, which saves roads and small objects.
+    anchor, slack : a class loses `anchor` for each unit beyond `slack` by which the pixel's own
+        score for it trails the best. So a pixel that is sure keeps its class, which saves roads.
     """
 
     passes: int
     reach: float
     anchor: float = 0.0
+    slack: float = 0.0
 
     def __post_init__(self) -> None:
         if not (0 <= self.passes <= MOST_PASSES and self.reach > 0):
             raise HyperpursuitError(f"{self} is no strength of smoothing.")
 
 
-OFF, LIGHT, STRONG = Strength(0, 1.0), Strength(1, 3.0, 0.3), Strength(2, 20.0, 0.1)
+OFF, LIGHT, STRONG = Strength(0, 1.0), Strength(1, 3.0, 0.3), Strength(2, 20.0, 0.6, 3.0)
 
 
 class Links(NamedTuple):
@@ -99,7 +101,10 @@ def smooth_scores(scores: np.ndarray, links: Links, strength: Strength) -> np.nd
     shape = (len(links.across), -1, scores.shape[1])
     smoothed = smooth(softmax(scores).reshape(shape), links, strength).reshape(scores.shape)
     np.log(smoothed, out=smoothed)
-    smoothed += np.float32(strength.anchor) * scores
+    for piece in pieces(*scores.shape):
+        own = np.array(scores[piece].T, order="C")
+        own -= own.max(axis=0) - np.float32(strength.slack)
+        smoothed[piece] += np.float32(strength.anchor) * np.minimum(own, 0).T
     return smoothed
 
 

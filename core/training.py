@@ -10,7 +10,7 @@ from .assembly import assemble
 from .blas import one_blas_thread
 from .calibration import fit_sharpness
 from .choosing import Choice, choose
-from .folds import near_folds
+from .folds import N_FOLDS, near_folds
 from .model import Model
 from .monitor import SILENT, Monitor
 from .options import Options
@@ -87,4 +87,6 @@ def _sharpness(
     if not labels:
         return 1.0
     truth = np.concatenate(labels)
-    return fit_sharpness(np.vstack(scores), truth, (samples.shares / samples.counts)[truth])
+    sharpness = fit_sharpness(np.vstack(scores), truth, (samples.shares / samples.counts)[truth])
+    # The folds learnt from fewer pixels than the model, and errors fall as the root of that number.
+    return sharpness * (N_FOLDS / (N_FOLDS - 1)) ** 0.5

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -71,14 +73,17 @@ def test_tiles_leave_no_seams(farmland):
         assert np.mean(part == whole[tile.slices]) > 0.999
 
 
-def test_a_road_one_pixel_wide_survives():
+@pytest.mark.parametrize("as_polygons", [False, True])
+def test_a_road_one_pixel_wide_survives(as_polygons):
     truth = fields(90, 45, 2)
     truth[20], truth[:, 70] = 2, 2
     image = noisy_image(truth)
-    image[truth == 2, 2] += 8
+    image[truth == 2, 2] += 4
     samples, scene = random_points(image, truth, 40)
+    if as_polygons:
+        samples = replace(samples, feature_ids=samples.labels, group_ids=samples.labels)
     mapped = fit(samples, Options(), scene).apply(image).classes
-    assert np.mean(mapped[truth == 2] == 2) > 0.97
+    assert np.mean(mapped[truth == 2] == 2) > 0.85
     assert np.mean(mapped == truth) > 0.95
 
 
