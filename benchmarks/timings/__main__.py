@@ -1,6 +1,7 @@
 """Run the cases and write their table into docs/speed.md. It needs 35 GB of temporary disk.
 
 With arguments, only cases whose algorithm and name hold all those words run, and are just printed.
+BENCHMARK_INPUTS names a folder that keeps the inputs from one run to the next.
 """
 
 from __future__ import annotations
@@ -51,7 +52,9 @@ def time_process(profile: Profile, algorithm: str, parameters: dict[str, object]
     process = subprocess.Popen(
         command, env=profile.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
-    usage = os.wait4(process.pid, 0)[2]
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"Failed: {' '.join(command)}")
     return [time.perf_counter() - start, usage.ru_maxrss / 1024]
 
 
