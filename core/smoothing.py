@@ -21,7 +21,7 @@ NEARBY = 16
 EDGE = 3.0
 GUIDE_AXES = 8
 MOST_PASSES = 4
-CHANNELS_AT_ONCE = 14
+CHANNELS_AT_ONCE = 28
 
 
 @dataclass(frozen=True)

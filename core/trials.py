@@ -15,7 +15,7 @@ from .projection import Projection
 from .recipe import Candidate, Recipe
 from .samples import Samples
 from .scene import Scene
-from .smoothing import OFF, Smoothing, Strength, smooth_scores
+from .smoothing import LIGHT, OFF, STRONG, Smoothing, Strength, smooth_scores
 from .trial_ground import TrialGround
 
 NEAR, DISTANT = 0, 1
@@ -88,8 +88,9 @@ class Trials:
         if (candidate, view) not in self._outcomes:
             labels = self.samples.labels[self.tested(view)]
             weights = (self.samples.shares / self.samples.counts)[labels]
-            scores = np.vstack(self._scores(candidate, view))
-            self._outcomes[candidate, view] = Outcome(scores, labels, weights / weights.sum())
+            for strength, scores in self._scores(candidate, view).items():
+                found = Outcome(np.vstack(scores), labels, weights / weights.sum())
+                self._outcomes[candidate._replace(scores=strength), view] = found
         return self._outcomes[candidate, view]
 
     def tempering(self, candidate: Candidate) -> float:
@@ -108,19 +109,25 @@ class Trials:
     def smoothing(self, candidate: Candidate) -> Smoothing:
         return Smoothing(self._ground.guide, candidate.features, candidate.scores)
 
-    def _scores(self, candidate: Candidate, view: int) -> list[np.ndarray]:
+    def _scores(self, candidate: Candidate, view: int) -> dict[Strength, list[np.ndarray]]:
+        """Each fold's scores. Classifying the ground is the cost, so both strengths share it."""
         fits = self._fitted(candidate.recipe, candidate.features, view)
-        tempering, found = self.tempering(candidate), []
+        tempering = self.tempering(candidate)
+        both = candidate.features == OFF and candidate.scores != OFF
+        found: dict[Strength, list[np.ndarray]] = {
+            strength: [] for strength in ((LIGHT, STRONG) if both else (candidate.scores,))
+        }
         for fit, (train, test) in zip(fits, self.folds(view)):
             self._monitor.check()
             priors = candidate.priors_for(self.samples.take(train))
             fit = fit._replace(decision=fit.decision.with_priors(priors, tempering))
             if candidate.scores == OFF:
-                found.append(fit.scores(self._samples(candidate.features).spectra[test]))
+                found[OFF].append(fit.scores(self._samples(candidate.features).spectra[test]))
             else:
                 scores = fit.scores(self._ground.features(candidate.features), np.float32)
-                scores = smooth_scores(scores, self._ground.links, candidate.scores)
-                found.append(scores[self._ground.places[test]].astype(np.float64))
+                for strength, folds in found.items():
+                    smoothed = smooth_scores(scores, self._ground.links, strength)
+                    folds.append(smoothed[self._ground.places[test]].astype(np.float64))
         return found
 
     def _fitted(self, recipe: Recipe, features: Strength, view: int) -> list[PixelClassifier]:
