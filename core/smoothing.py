@@ -21,7 +21,8 @@ NEARBY = 16
 EDGE = 3.0
 GUIDE_AXES = 8
 MOST_PASSES = 4
-CHANNELS_AT_ONCE = 28
+# More at once is a little faster, and takes a run past 700 MB.
+CHANNELS_AT_ONCE = 14
 
 
 @dataclass(frozen=True)
