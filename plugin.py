@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import sys
+
 from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import QCoreApplication, QLocale, QTranslator
 
-# On unloading, QGIS forgets only the modules that were imported by name.
-from .algorithms.files import report  # noqa: F401
+from .algorithms.framework.resources import ROOT
 from .algorithms.provider import Provider
-from .algorithms.resources import ROOT
 
 
 class Plugin:
     def __init__(self) -> None:
         self._provider: Provider | None = None
         self._translator = QTranslator()
+        # On unloading, QGIS forgets only the modules that were imported by name, which leaves out
+        # our folders. An upgrade would then mix old code with new.
+        for name in [name for name in sys.modules if name.startswith(f"{__package__}.")]:
+            __import__(name)
 
     def initProcessing(self) -> None:
         """Called alone by `qgis_process`; the desktop may call it as well as `initGui`."""

@@ -1,1 +1,4 @@
-"""The Processing provider: one thin module for each algorithm, over what they share."""
+"""The Processing provider, and one thin module for each algorithm.
+
+It may import `framework`, `report`, `files` and `core`.
+"""

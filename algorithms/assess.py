@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from ..core.errors import HyperpursuitError
-from . import declare, parameters
-from .base import Algorithm, Group
-from .files.accuracy_notes import accuracy_notes
-from .files.class_map import ClassMap
-from .files.map_accuracy import DESIGNS, MapAccuracy, compare_with_reference
-from .files.metrics import metrics_json
-from .files.references import Checked, check_against_layer, check_against_raster
-from .files.report.assessment import assessment_report, in_brief
-from .job import Job
-from .rasters import class_map_input, open_class_map, warn
+from .files.maps.class_map import ClassMap
+from .files.maps.map_accuracy import DESIGNS, MapAccuracy, compare_with_reference
+from .files.maps.references import Checked, check_against_layer, check_against_raster
+from .framework import declare, parameters
+from .framework.base import Algorithm, Group
+from .framework.job import Job
+from .framework.mapping import class_map_input, open_class_map, warn
+from .report.accuracy_notes import accuracy_notes
+from .report.assessment import assessment_report, in_brief
+from .report.metrics import metrics_json
 
 CLUMP_WARNING = (
     "The intervals take each reference pixel for a separate random draw. Where pixels were "
@@ -38,7 +38,7 @@ class Assess(Algorithm):
     def declare(self) -> list[declare.Definition]:
         return [
             class_map_input(),
-            declare.features(
+            declare.vector(
                 "REFERENCE",
                 "Reference samples",
                 "Points, lines or polygons whose true class you know, in any CRS.",
@@ -103,7 +103,7 @@ def _check(job: Job, class_map: ClassMap) -> tuple[str, Checked]:
         with open_class_map(job, "REFERENCE_RASTER") as raster:
             context = job.context.transformContext()
             return raster.name, check_against_raster(class_map, raster, context, *watchers)
-    layer, field = job.features("REFERENCE"), job.text("CLASS_FIELD")
+    layer, field = job.vector("REFERENCE"), job.text("CLASS_FIELD")
     if not field:
         raise HyperpursuitError(
             "CLASS_FIELD is needed with REFERENCE. Choose the field that holds the true class: "

@@ -1,4 +1,4 @@
-"""Find training features whose class is probably wrong."""
+"""Find training samples whose class is probably wrong."""
 
 from __future__ import annotations
 
@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsFields
 
-from ..core.suspects import check_features
-from . import declare, parameters
-from .base import Algorithm, Group
-from .files.features import FeatureInput
-from .files.labels import PIXELS_PER_CLASS
-from .files.suspect_style import suspect_renderer
-from .files.training import Training
-from .files.vector_output import make_feature, make_fields
-from .job import Job
-from .training_run import open_training
+from ..core.assess.suspects import check_samples
+from .files.samples.labels import PIXELS_PER_CLASS
+from .files.samples.sample_sets import Training
+from .files.samples.vector_input import VectorInput
+from .files.write.suspect_style import suspect_renderer
+from .files.write.vector_output import make_feature, make_fields
+from .framework import declare, parameters
+from .framework.base import Algorithm, Group
+from .framework.fitting import open_training
+from .framework.job import Job
 
 COLUMNS = {
     "n_pixels": int,
@@ -59,22 +59,22 @@ class CheckTraining(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        layer = job.features("TRAINING")
-        # Enough for every feature to get a pixel.
+        layer = job.vector("TRAINING")
+        # Enough for every sample to get a pixel.
         limit = max(PIXELS_PER_CLASS, layer.source.featureCount())
         with open_training(job, limit) as training:
             _write(job, layer, _judge(job, training))
 
 
 def _judge(job: Job, training: Training) -> dict[int, tuple[Any, ...]]:
-    """The values of COLUMNS, by the id of each feature that has pixels."""
+    """The values of COLUMNS, by the id of each sample that has pixels."""
     samples = training.samples
     _, first, owners, sizes = np.unique(training.source_ids, True, True, True)
-    # The parts of a multipart feature share a label, so they must not vouch for each other.
+    # The parts of a multipart sample share a label, so they must not vouch for each other.
     whole = replace(
-        samples, feature_ids=training.source_ids, group_ids=samples.group_ids[first][owners]
+        samples, sample_ids=training.source_ids, group_ids=samples.group_ids[first][owners]
     )
-    verdicts = check_features(whole, job.integer("SEED"), job.monitor)
+    verdicts = check_samples(whole, job.integer("SEED"), job.monitor)
     names = np.array([*samples.class_names, None])
     given, looks_like, suspect = (
         names[samples.labels[first]],
@@ -88,11 +88,11 @@ def _judge(job: Job, training: Training) -> dict[int, tuple[Any, ...]]:
     for name in sorted(set(given[verdicts.looks_like < 0])):
         job.monitor.warn(f"Class '{name}' has too few separate samples for all to be judged.")
     values = zip(sizes, verdicts.agreement, looks_like, suspect, verdicts.evidence)
-    return dict(zip(verdicts.feature_ids.tolist(), values))
+    return dict(zip(verdicts.sample_ids.tolist(), values))
 
 
-def _write(job: Job, layer: FeatureInput, verdicts: dict[int, tuple[Any, ...]]) -> None:
-    """Copy every feature. The verdicts of an earlier check are replaced."""
+def _write(job: Job, layer: VectorInput, verdicts: dict[int, tuple[Any, ...]]) -> None:
+    """Copy every sample. The verdicts of an earlier check are replaced."""
     source, kept = layer.source, QgsFields()
     for field in source.fields():
         if field.name().lower() not in COLUMNS:
@@ -106,4 +106,4 @@ def _write(job: Job, layer: FeatureInput, verdicts: dict[int, tuple[Any, ...]]) 
         for feature in layer.features()
     )
     fields, renderer = make_fields(COLUMNS, kept), suspect_renderer(source.wkbType())
-    job.write_features("OUTPUT", fields, features, source.wkbType(), source.sourceCrs(), renderer)
+    job.write_vector("OUTPUT", fields, features, source.wkbType(), source.sourceCrs(), renderer)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from . import parameters
-from .base import Algorithm, Group
-from .declare import Definition
-from .files.report.training import training_report
-from .job import Job
-from .rasters import make_map, stream_of
-from .training_run import open_training, train_classifier, write_report
+from .framework import parameters
+from .framework.base import Algorithm, Group
+from .framework.declare import Definition
+from .framework.fitting import open_training, train_classifier, write_report
+from .framework.job import Job
+from .framework.mapping import make_map, stream_of
+from .report.model_reports import training_report
 
 
 class Classify(Algorithm):

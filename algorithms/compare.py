@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from ..core.comparison import Score, Trial, methods_for, pooled, run_trial
+from ..core.assess.comparison import Score, Trial, methods_for, pooled, run_trial
 from ..core.errors import HyperpursuitError
 from ..core.samples import Samples
-from . import declare, parameters
-from .base import Algorithm, Group
-from .files.report.comparison import comparison_report, method_name
-from .job import Job
-from .training_run import FOLDS, open_training, read_validation
+from .framework import declare, parameters
+from .framework.base import Algorithm, Group
+from .framework.fitting import FOLDS, open_training, read_validation
+from .framework.job import Job
+from .report.comparison import comparison_report, method_name
 
 COLUMNS = {
     "method": str,

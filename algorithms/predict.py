@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from . import parameters
-from .base import Algorithm, Group
-from .declare import Definition
-from .job import Job
-from .rasters import make_map, open_with_model
+from .framework import parameters
+from .framework.base import Algorithm, Group
+from .framework.declare import Definition
+from .framework.job import Job
+from .framework.mapping import make_map, open_with_model
 
 
 class Predict(Algorithm):

@@ -6,14 +6,14 @@ from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProcessing
 from qgis.PyQt.QtGui import QIcon
 
 from .assess import Assess
-from .base import Algorithm
-from .checks import RASTER_EXTENSIONS
 from .checktraining import CheckTraining
 from .classify import Classify
 from .compare import Compare
+from .framework.base import Algorithm
+from .framework.checks import RASTER_EXTENSIONS
+from .framework.resources import ROOT, icon_path, load_icon
 from .predict import Predict
 from .reduce import Reduce
-from .resources import ROOT, icon_path, load_icon
 from .sample import Sample
 from .sampledata import SampleData
 from .selectbands import SelectBands
@@ -56,6 +56,10 @@ class Provider(QgsProcessingProvider):
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return list(RASTER_EXTENSIONS)
+
+    def supportedOutputRasterLayerFormatAndExtensions(self) -> list[tuple[str, str]]:
+        """QGIS 4 asks this, and ignores the method above."""
+        return [("GTiff", extension) for extension in RASTER_EXTENSIONS]
 
     def register(self) -> None:
         QgsApplication.processingRegistry().addProvider(self)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from . import parameters
-from .base import Algorithm, Group
-from .declare import Definition
-from .files.image_output import write_features
-from .files.report.training import extraction_report
-from .job import Job
-from .rasters import reduced_output, stream_of, warn
-from .training_run import open_training, train_extractor, write_report
+from .files.write.image_output import write_features
+from .framework import parameters
+from .framework.base import Algorithm, Group
+from .framework.declare import Definition
+from .framework.fitting import open_training, train_extractor, write_report
+from .framework.job import Job
+from .framework.mapping import reduced_output, stream_of, warn
+from .report.model_reports import extraction_report
 
 
 class Reduce(Algorithm):

@@ -7,19 +7,19 @@ from collections.abc import Sequence
 import numpy as np
 from qgis.core import QgsGeometry, QgsPointXY, QgsWkbTypes
 
+from ..core.assess.stratified import allocate, shortlist_limits
 from ..core.descriptions import MapClass
 from ..core.errors import HyperpursuitError
 from ..core.options import RANGES
-from ..core.stratified import allocate, shortlist_limits
-from . import declare
-from .base import Algorithm, Group
-from .files.grid import Grid
-from .files.map_sample import draw_pixels
-from .files.map_survey import survey
-from .files.references import STRATUM_FIELD
-from .files.vector_output import make_feature, make_fields
-from .job import Job
-from .rasters import class_map_input, open_class_map
+from .files.maps.map_sample import draw_pixels
+from .files.maps.map_survey import survey
+from .files.maps.references import STRATUM_FIELD
+from .files.raster.grid import Grid
+from .files.write.vector_output import make_feature, make_fields
+from .framework import declare
+from .framework.base import Algorithm, Group
+from .framework.job import Job
+from .framework.mapping import class_map_input, open_class_map
 
 MAX_POINTS = 100_000
 FEWEST_FOR_A_VARIANCE = 2
@@ -103,12 +103,12 @@ def _write(
     columns: np.ndarray,
     strata: np.ndarray,
 ) -> None:
-    places = map(QgsPointXY, *grid.coordinates(rows + 0.5, columns + 0.5))
+    points = map(QgsPointXY, *grid.coordinates(rows + 0.5, columns + 0.5))
     features = (
         make_feature(
             [number, None, classes[stratum].value, classes[stratum].name],
-            QgsGeometry.fromPointXY(place),
+            QgsGeometry.fromPointXY(point),
         )
-        for number, (stratum, place) in enumerate(zip(strata, places), start=1)
+        for number, (stratum, point) in enumerate(zip(strata, points), start=1)
     )
-    job.write_features("OUTPUT", make_fields(COLUMNS), features, QgsWkbTypes.Type.Point, grid.crs)
+    job.write_vector("OUTPUT", make_fields(COLUMNS), features, QgsWkbTypes.Type.Point, grid.crs)

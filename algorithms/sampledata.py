@@ -12,13 +12,13 @@ from qgis.core import (
 )
 
 from ..core.descriptions import MapClass
-from . import declare
-from .base import Algorithm, Group
 from .files.colours import with_colours
-from .files.styles import style_composite
-from .files.vector_output import make_feature, make_fields
-from .job import Job
-from .resources import ROOT
+from .files.write.styles import style_composite
+from .files.write.vector_output import make_feature, make_fields
+from .framework import declare
+from .framework.base import Algorithm, Group
+from .framework.job import Job
+from .framework.resources import ROOT
 
 # The bands at 860, 657 and 557 nm, each between its 2nd and 98th percentiles.
 COLOUR_INFRARED = ((50, 4241, 7457), (27, 2299, 5383), (17, 2681, 5790))
@@ -63,7 +63,7 @@ class SampleData(Algorithm):
             for feature in layer.getFeatures()
         ]
         renderer = _by_class(sorted({feature[0] for feature in features}))
-        job.write_features(
+        job.write_vector(
             "TRAINING", make_fields(COLUMNS), features, layer.wkbType(), layer.crs(), renderer
         )
 

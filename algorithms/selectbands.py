@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from . import declare, parameters
-from .base import Algorithm, Group
-from .declare import Definition
-from .files.image_output import write_bands
-from .files.raster import RasterScene
-from .files.report.training import extraction_report
-from .job import Job
-from .rasters import stream_of, warn
-from .training_run import open_training, train_extractor, write_report
+from .files.raster.scene import RasterScene
+from .files.write.image_output import write_bands
+from .framework import declare, parameters
+from .framework.base import Algorithm, Group
+from .framework.declare import Definition
+from .framework.fitting import open_training, train_extractor, write_report
+from .framework.job import Job
+from .framework.mapping import stream_of, warn
+from .report.model_reports import extraction_report
 
 
 class SelectBands(Algorithm):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from . import declare, parameters
-from .base import Algorithm, Group
-from .files.report.training import MANY_PAIRS, extraction_report, pairs_of
 from .files.results import FinishedRun
-from .job import Job
-from .training_run import cross_validated, fit_model, open_training, write_report
+from .framework import declare, parameters
+from .framework.base import Algorithm, Group
+from .framework.fitting import cross_validated, fit_model, open_training, write_report
+from .framework.job import Job
+from .report.model_reports import MANY_PAIRS, extraction_report, pairs_of
 
 
 class ClassSeparability(Algorithm):

@@ -1,4 +1,4 @@
-"""Split labelled features into a training and a validation layer."""
+"""Split labelled samples into a training and a validation layer."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsFeature
 
-from ..core.splitting import hold_out
-from . import declare, parameters
-from .base import Algorithm, Group
-from .files.features import FeatureInput
-from .files.label_values import check_class_field, label_of, text_of
-from .job import Job
+from ..core.assess.splitting import hold_out
+from .files.samples.label_values import check_class_field, label_of, text_of
+from .files.samples.vector_input import VectorInput
+from .framework import declare, parameters
+from .framework.base import Algorithm, Group
+from .framework.job import Job
 
 
 class Split(Algorithm):
@@ -23,33 +23,33 @@ class Split(Algorithm):
     TITLE = "Split samples into training and validation"
     GROUP = Group.TRAINING
     TAGS = ("holdout", "test", "random", "stratified", "divide", "partition")
-    HELP = """Sets aside a random share of each class's features for measuring accuracy.
+    HELP = """Sets aside a random share of each class's samples for measuring accuracy.
 
-    Features are kept whole, because pixels of one polygon are too alike to test each other. Every
-    class is on both sides where possible; a class with a single feature stays in training."""
+    Samples are kept whole, because pixels of one polygon are too alike to test each other. Every
+    class is on both sides where possible; a class with a single sample stays in training."""
 
     def declare(self) -> list[declare.Definition]:
         return [
-            declare.features("INPUT", "Samples", "Labelled polygons, points or lines."),
+            declare.vector("INPUT", "Samples", "Labelled polygons, points or lines."),
             parameters.class_field("INPUT"),
             declare.number(
                 "PERCENT",
                 "Share for validation (%)",
-                "The percentage of each class's features, or groups, to set aside.",
+                "The percentage of each class's samples, or groups, to set aside.",
                 default=30,
                 low=1,
                 high=99,
             ),
             parameters.group_field("INPUT"),
             declare.advanced(parameters.option("seed")),
-            declare.vector_output("TRAINING", "Training samples", "The features to train on."),
-            declare.vector_output("VALIDATION", "Validation samples", "The features set aside."),
+            declare.vector_output("TRAINING", "Training samples", "The samples to train on."),
+            declare.vector_output("VALIDATION", "Validation samples", "The samples set aside."),
         ]
 
     def execute(self, job: Job) -> None:
-        layer = job.features("INPUT")
+        layer = job.vector("INPUT")
         column = layer.field_index(job.text("CLASS_FIELD"))
-        features = _labelled_features(job, layer, column)
+        features = _labelled_samples(job, layer, column)
         labels = _numbered([repr(label_of(feature[column])) for feature in features])
         groups = _groups(features, layer, job.text("GROUP_FIELD"))
         held = hold_out(labels, groups, job.number("PERCENT") / 100, job.integer("SEED"))
@@ -58,22 +58,22 @@ class Split(Algorithm):
         for name, side in (("TRAINING", ~held), ("VALIDATION", held)):
             chosen = compress(features, side)
             renderer = None if layer.layer is None else layer.layer.renderer()
-            job.write_features(
+            job.write_vector(
                 name, source.fields(), chosen, source.wkbType(), source.sourceCrs(), renderer
             )
 
 
-def _labelled_features(job: Job, layer: FeatureInput, column: int) -> list[QgsFeature]:
+def _labelled_samples(job: Job, layer: VectorInput, column: int) -> list[QgsFeature]:
     features = list(job.cancellable(layer.features()))
     labels = [label_of(feature[column]) for feature in features]
     check_class_field(labels, job.text("CLASS_FIELD"))
     if unlabelled := labels.count(None):
-        job.monitor.warn(f"Features left out because they have no class: {unlabelled:,}.")
+        job.monitor.warn(f"Samples left out because they have no class: {unlabelled:,}.")
     return [feature for feature, label in zip(features, labels) if label is not None]
 
 
-def _groups(features: list[QgsFeature], layer: FeatureInput, field: str) -> np.ndarray:
-    """Features stay together if they share a group or, having none, their geometry."""
+def _groups(features: list[QgsFeature], layer: VectorInput, field: str) -> np.ndarray:
+    """Samples stay together if they share a group or, having none, their geometry."""
     column = layer.field_index(field) if field else None
 
     def key(feature: QgsFeature) -> tuple[int, Any]:
@@ -87,7 +87,7 @@ def _groups(features: list[QgsFeature], layer: FeatureInput, field: str) -> np.n
 
 
 def _numbered(keys: Sequence[Any]) -> np.ndarray:
-    """Indices in sorted order, so that the order of the features does not matter."""
+    """Indices in sorted order, so that the order of the samples does not matter."""
     index = {key: number for number, key in enumerate(sorted(set(keys)))}
     return np.array([index[key] for key in keys])
 
@@ -99,4 +99,4 @@ def _log_sides(job: Job, names: list[str], labels: np.ndarray, held: np.ndarray)
         if counts[label, True]:
             job.monitor.log(f"Class {name}: {sides}.")
         else:
-            job.monitor.warn(f"Class {name}: {sides}. Add features of it to measure its accuracy.")
+            job.monitor.warn(f"Class {name}: {sides}. Add samples of it to measure its accuracy.")

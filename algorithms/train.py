@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from . import parameters
-from .base import Algorithm, Group
-from .declare import Definition
-from .files.report.training import training_report
-from .job import Job
-from .training_run import open_training, train_classifier, write_report
+from .framework import parameters
+from .framework.base import Algorithm, Group
+from .framework.declare import Definition
+from .framework.fitting import open_training, train_classifier, write_report
+from .framework.job import Job
+from .report.model_reports import training_report
 
 
 class Train(Algorithm):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from . import parameters
-from .base import Algorithm, Group
-from .declare import Definition
-from .files.image_output import write_features
-from .job import Job
-from .rasters import open_with_model, reduced_output, warn
+from .files.write.image_output import write_features
+from .framework import parameters
+from .framework.base import Algorithm, Group
+from .framework.declare import Definition
+from .framework.job import Job
+from .framework.mapping import open_with_model, reduced_output, warn
 
 
 class Transform(Algorithm):

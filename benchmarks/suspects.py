@@ -11,8 +11,8 @@ import numpy as np
 from osgeo import gdal_array
 
 from ..algorithms.files.gdal_calls import gdal_errors
+from ..core.assess.suspects import check_samples
 from ..core.samples import Samples
-from ..core.suspects import check_features
 
 SAMPLE = Path(__file__).parent.parent / "sample"
 SEEDS = range(100, 130)
@@ -58,7 +58,7 @@ def trial(
     values, labels = np.unique(given[ids], return_inverse=True)
     spectra = scene[tuple(positions.T)].astype(float)
     samples = Samples(spectra, labels, tuple(map(str, values)), ids, ids, positions)
-    suspect = check_features(samples).suspect
+    suspect = check_samples(samples).suspect
     return int(suspect[given != classes].sum()), float(suspect[given == classes].mean())
 
 

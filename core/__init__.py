@@ -1,10 +1,22 @@
-"""The mathematics of hyperpursuit, in numpy and scipy alone."""
+"""The mathematics of hyperpursuit, in numpy and scipy alone.
+
+Imports run down this list, and the names below are the public ones.
+
+    estimators, arrays, saved, plain_data     Python's interface, and the model file
+    fit/                                      from samples to a model
+    assess/                                   accuracy, areas, suspects
+    model, methods                            a fitted model, and the table of methods
+    reduce/, classify/, spatial/              the three stages
+    numerics/, grid/                          what the stages stand on
+    options, samples, folds, descriptions,    the basic types, which all may import
+    monitor, errors
+"""
 
 from .errors import HyperpursuitError
 from .estimators import Classifier, ProjectionPursuit
+from .grid.windows import tiles
 from .model import NODATA, TILE, UNCLASSIFIED
 from .saved import parse_model
-from .windows import tiles
 
 __all__ = [
     "NODATA",

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 
 from .descriptions import MAX_CLASSES
 from .errors import HyperpursuitError
+from .grid.scene import ArrayScene
+from .grid.windows import Window
+from .numerics import lazy_scipy as scipy
 from .samples import Samples
-from .scene import ArrayScene
-from .windows import Window
 
 
 def checked_spectra(spectra: ArrayLike, n_bands: int | None = None) -> np.ndarray:
@@ -52,7 +52,7 @@ def pixel_samples(
     if groups is None:
         return samples, classes
     ids = np.unique(one_each(groups, "groups", labels.shape), return_inverse=True)[1]
-    return replace(samples, feature_ids=ids, group_ids=ids), classes
+    return replace(samples, sample_ids=ids, group_ids=ids), classes
 
 
 def image_samples(scene: ArrayScene, labels: ArrayLike) -> tuple[Samples, np.ndarray]:
@@ -109,7 +109,7 @@ def _classes(labels: np.ndarray) -> np.ndarray:
         raise HyperpursuitError(f"The labels are continuous, or NaN. {advice}")
     if not 2 <= len(classes) <= MAX_CLASSES:
         raise HyperpursuitError(
-            f"The labels hold {len(classes):,} class{'es' * (len(classes) != 1)}; "
+            f"The labels hold {len(classes):,} class{'' if len(classes) == 1 else 'es'}; "
             f"give from 2 to {MAX_CLASSES}."
         )
     return classes

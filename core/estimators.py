@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike
 
 from .arrays import checked_scene, checked_spectra, image_samples, one_each, pixel_samples
 from .errors import HyperpursuitError
+from .fit.training import fit
+from .grid.scene import Scene
+from .grid.windows import tiles
+from .methods import check_methods
 from .model import NODATA, TILE, UNCLASSIFIED, Model
 from .options import Options
-from .preprocessing import preprocess
+from .reduce.preprocessing import preprocess
 from .samples import Samples
-from .scene import Scene
-from .training import fit
-from .windows import tiles
 
 Self = TypeVar("Self", bound="_Estimator")
 # What a parameter may be, by the type of its default.
@@ -73,7 +74,8 @@ class _Estimator:
         if (wavelengths := parameters["wavelengths"]) is not None:
             wavelengths = one_each(wavelengths, "wavelengths", samples.spectra.shape[1:])
             samples = replace(samples, wavelengths=wavelengths.astype(np.float64))
-        return samples, Options(**options)
+        check_methods(checked := Options(**options))
+        return samples, checked
 
     def _n_bands(self) -> int:
         if "n_features_in_" not in vars(self):

@@ -56,32 +56,34 @@ def _units(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
     for label in range(samples.n_classes):
         own = np.flatnonzero(samples.labels == label)
         if len(own) > 1 and np.ptp(units[own]) == 0:
-            places = own[:, None] if samples.positions is None else samples.positions[own]
-            units[own] = units.max() + 1 + _far_half(places)
+            positions = own[:, None] if samples.positions is None else samples.positions[own]
+            units[own] = units.max() + 1 + _far_half(positions)
     _, first, units = np.unique(units, return_index=True, return_inverse=True)
     return units, samples.labels[first]
 
 
-def _far_half(places: np.ndarray) -> np.ndarray:
-    """True for half of the places, cut across their longest side."""
-    along = places[:, np.ptp(places, axis=0).argmax()]
+def _far_half(positions: np.ndarray) -> np.ndarray:
+    """True for half of the positions, cut across their longest side."""
+    along = positions[:, np.ptp(positions, axis=0).argmax()]
     return along.argsort(kind="stable").argsort() >= len(along) // 2
 
 
-def _clusters(places: np.ndarray, count: int) -> np.ndarray:
-    """k-means from the places that lie farthest apart, which needs no random start."""
-    centres = places[[_squared_distances(places, places.mean(axis=0)[None]).argmax()]]
-    while len(centres) < count and (gaps := _squared_distances(places, centres).min(axis=1)).any():
-        centres = np.vstack([centres, places[gaps.argmax()]])
+def _clusters(positions: np.ndarray, count: int) -> np.ndarray:
+    """k-means from the positions that lie farthest apart, which needs no random start."""
+    centres = positions[[_squared_distances(positions, positions.mean(axis=0)[None]).argmax()]]
+    while (
+        len(centres) < count and (gaps := _squared_distances(positions, centres).min(axis=1)).any()
+    ):
+        centres = np.vstack([centres, positions[gaps.argmax()]])
     for _ in range(5):
-        nearest = _squared_distances(places, centres).argmin(axis=1)
-        centres = np.array([places[nearest == each].mean(axis=0) for each in np.unique(nearest)])
+        nearest = _squared_distances(positions, centres).argmin(axis=1)
+        centres = np.array([positions[nearest == each].mean(axis=0) for each in np.unique(nearest)])
     return nearest
 
 
-def _squared_distances(places: np.ndarray, others: np.ndarray) -> np.ndarray:
+def _squared_distances(positions: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Exact, unlike the matrix product in `geometry`, so that ties on the grid stay ties."""
-    rows, columns = (places[:, None, axis] - others[None, :, axis] for axis in range(2))
+    rows, columns = (positions[:, None, axis] - others[None, :, axis] for axis in range(2))
     return rows**2 + columns**2
 
 
@@ -105,6 +107,8 @@ def _buffer(samples: Samples, held: np.ndarray) -> np.ndarray:
         own = samples.labels == label
         kept, gone = np.flatnonzero(own & ~held), np.flatnonzero(own & held)
         gone = gone[:: -(-len(gone) // 500)]
-        gaps = _squared_distances(samples.places[kept], samples.places[gone]).min(axis=1)
+        gaps = _squared_distances(samples.known_positions[kept], samples.known_positions[gone]).min(
+            axis=1
+        )
         close[kept] = gaps < min(BUFFER**2, np.quantile(gaps, MOST_BUFFERED))
     return close

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import echo, smoothing
-from .calibration import softmax
-from .decision import Decision
-from .kernel import KernelFeatures
+from .classify.decision import Decision
+from .grid.scene import ArrayScene, Block
+from .grid.windows import Window
+from .numerics.calibration import softmax
+from .numerics.kernel_features import KernelFeatures
+from .numerics.projection import Projection
 from .options import Options
-from .projection import Projection
-from .scene import ArrayScene, Block
-from .smoothing import Links, Smoothing, smooth, smooth_scores
-from .windows import Window
+from .spatial import echo, smoothing
+from .spatial.smoothing import Links, Smoothing, smooth, smooth_scores
 
 NODATA, UNCLASSIFIED = -1, -2
 # Spatial steps work on tiles of this size. ECHO's cells must line up from one to the next.

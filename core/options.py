@@ -4,16 +4,6 @@ from dataclasses import dataclass
 
 from .errors import HyperpursuitError
 
-# The default comes first.
-CHOICES = {
-    "preprocess": ("auto", "ppp", "average", "nth", "pca", "none"),
-    "index": ("minimum", "average", "entropy"),
-    "extract": ("auto", "da", "kernel", "dbfe", "nwfe", "select", "none"),
-    "classifier": ("ml", "zero_mean_ml", "min_distance"),
-    "covariance": ("auto", "sample", "pooled", "looc"),
-    "priors": ("auto", "equal", "training"),
-    "spatial": ("auto", "none", "echo", "smooth"),
-}
 # Both ends are allowed.
 RANGES = {
     "n_groups": (0, 2000),
@@ -31,6 +21,7 @@ class Options:
     """One field for each method parameter of the algorithms, in lower case.
 
     `threshold` and `echo_homogeneity` are percentages. A count of 0 means "from the data".
+    The words that an option takes are in `methods.METHODS`.
     """
 
     preprocess: str = "auto"
@@ -51,11 +42,6 @@ class Options:
     echo_annexation: float = 2.0
 
     def __post_init__(self) -> None:
-        for name, choices in CHOICES.items():
-            if (choice := getattr(self, name)) not in choices:
-                raise HyperpursuitError(
-                    f"{name.upper()} is {choice!r}; choose one of {', '.join(choices)}."
-                )
         for name, (low, high) in RANGES.items():
             if not low <= (number := getattr(self, name)) <= high:
                 raise HyperpursuitError(

@@ -1,12 +1,13 @@
-"""Labelled pixels, with what validation needs to know about where they came from."""
+"""The pixels of the user's samples, and evenly spaced subsets of them.
+
+A sample is one drawn polygon, line or point. A feature is always a spectral dimension.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-
-from .thinning import balanced_subset
 
 FEW, FEW_PER_CLASS = 800, 30
 
@@ -17,9 +18,9 @@ class Samples:
 
     spectra : (pixels, bands) finite values, with scale and offset applied.
     labels : (pixels,) indices into `class_names`.
-    feature_ids : (pixels,) the polygon, line or point that each pixel came from.
+    sample_ids : (pixels,) the polygon, line or point that each pixel came from.
     group_ids : (pixels,) pixels with one id are held out together. The same as
-        `feature_ids` unless the user has grouped the features.
+        `sample_ids` unless the user has grouped the samples.
     positions : (pixels, 2) row and column in the scene, if there is one.
     wavelengths : (bands,) in nanometres, if known.
     stands_for : (classes,) labelled pixels for each one here, where only a sample was kept.
@@ -28,7 +29,7 @@ class Samples:
     spectra: np.ndarray
     labels: np.ndarray
     class_names: tuple[str, ...]
-    feature_ids: np.ndarray
+    sample_ids: np.ndarray
     group_ids: np.ndarray
     positions: np.ndarray | None = None
     wavelengths: np.ndarray | None = None
@@ -65,11 +66,11 @@ class Samples:
         return bool(np.median(self.shares) > 0.8 * self.shares.max())
 
     @property
-    def pixels_per_feature(self) -> float:
-        return float(np.sum(self.counts * self.stands_for) / len(np.unique(self.feature_ids)))
+    def pixels_per_sample(self) -> float:
+        return float(np.sum(self.counts * self.stands_for) / len(np.unique(self.sample_ids)))
 
     @property
-    def places(self) -> np.ndarray:
+    def known_positions(self) -> np.ndarray:
         """The positions, for steps that cannot do without them."""
         if self.positions is None:
             raise ValueError("These samples come from no scene.")
@@ -90,7 +91,37 @@ class Samples:
             self,
             spectra=self.spectra[chosen],
             labels=self.labels[chosen],
-            feature_ids=self.feature_ids[chosen],
+            sample_ids=self.sample_ids[chosen],
             group_ids=self.group_ids[chosen],
             positions=None if self.positions is None else self.positions[chosen],
         )
+
+
+def thinned(rows: np.ndarray, limit: int) -> np.ndarray:
+    """At most `limit` rows, spread evenly from the first to the last."""
+    count = min(len(rows), limit)
+    return rows[np.arange(count) * len(rows) // max(count, 1)]
+
+
+def thinned_members(labels: np.ndarray, limit: int) -> list[np.ndarray]:
+    """Indices of at most `limit` pixels of each class."""
+    return [thinned(np.flatnonzero(labels == label), limit) for label in range(labels.max() + 1)]
+
+
+def thinned_classes(features: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
+    """Each class's pixels, few enough to compare every pixel with every other."""
+    limit = int(np.clip(6000 // (labels.max() + 1), 30, 1000))
+    return [features[indices].astype(np.float64) for indices in thinned_members(labels, limit)]
+
+
+def fair_quota(sizes: np.ndarray, total: int) -> int:
+    """The most that each may give, if the small give all and together they keep within `total`."""
+    ascending = np.sort(sizes)
+    left = total - (np.cumsum(ascending) - ascending)
+    return int((left // np.arange(len(sizes), 0, -1)).max())
+
+
+def balanced_subset(labels: np.ndarray, limit: int) -> np.ndarray:
+    """Ascending indices of at most about `limit` pixels, taken from the largest classes first."""
+    quota = max(fair_quota(np.bincount(labels), limit), 1)
+    return np.sort(np.concatenate(thinned_members(labels, quota)))

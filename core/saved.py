@@ -11,9 +11,10 @@ import numpy as np
 
 from .descriptions import MAX_BANDS, MAX_CLASSES, Band, MapClass
 from .errors import HyperpursuitError
+from .grid.scene import Block
+from .methods import check_methods
 from .model import TILE, Model
 from .plain_data import from_plain, to_plain
-from .scene import Block
 
 FORMAT_NAME = "hyperpursuit-model"
 FORMAT_VERSION = 1
@@ -60,6 +61,7 @@ def parse_model(content: bytes, name: str = "The file") -> SavedModel:
         _require(version == FORMAT_VERSION, "it has no valid format version")
         saved = from_plain(SavedModel, document, "model")
         _check_description(saved)
+        check_methods(saved.fit.options)
         _try_out(saved.fit, saved.brightness[1])
     except MISFITS as error:
         reason = str(error).partition("\n")[0][:200].rstrip(".")

@@ -1,4 +1,4 @@
-"""Write docs/algorithms.md, and a template for translators, from the declared parameters."""
+"""Write the algorithm reference, and a template for translators, from the declared parameters."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..algorithms.base import Algorithm, Group
-from ..algorithms.declare import Parameter, is_optional
-from ..algorithms.parameters import method_options
+from ..algorithms.framework.base import Algorithm, Group
+from ..algorithms.framework.declare import Parameter, is_optional
+from ..algorithms.framework.parameters import method_options
+from ..algorithms.framework.resources import TRANSLATION_CONTEXT
 from ..algorithms.provider import ALGORITHMS
-from ..algorithms.resources import TRANSLATION_CONTEXT
 from .headless import ROOT
 
 INTRODUCTION = """# Algorithm reference
@@ -105,6 +105,6 @@ def translation_template() -> str:
 
 
 if __name__ == "__main__":
-    (ROOT / "docs" / "algorithms.md").write_text(reference_page(), "utf-8")
+    (ROOT / "docs" / "reference" / "algorithms.md").write_text(reference_page(), "utf-8")
     (ROOT / "build").mkdir(exist_ok=True)
     (ROOT / "build" / "hyperpursuit.ts").write_text(translation_template(), "utf-8")

@@ -1,20 +1,49 @@
-"""Imports run one way, algorithms -> algorithms/files -> core, and reach nothing else."""
+"""Imports run down the folders, and reach nothing but numpy, scipy, GDAL and QGIS."""
 
 import ast
 import graphlib
 import importlib.util
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
-NUMERICAL = ("hyperpursuit.core", "numpy", "scipy")
-ALLOWED = {
-    "core": NUMERICAL,
-    "algorithms/files": (*NUMERICAL, "hyperpursuit.algorithms.files", "osgeo", "qgis"),
-    "algorithms": (*NUMERICAL, "hyperpursuit.algorithms", "osgeo", "qgis"),
+# Highest first. A name without a slash at its end is a module.
+LAYERS = [
+    ["panel/"],
+    ["algorithms/"],
+    ["algorithms/framework/"],
+    ["algorithms/report/"],
+    ["algorithms/files/"],
+    ["algorithms/files/products/"],
+    ["algorithms/files/write/"],
+    ["algorithms/files/maps/"],
+    ["algorithms/files/samples/"],
+    ["algorithms/files/raster/"],
+    [f"algorithms/files/{name}" for name in ("colours", "gdal_calls", "workers")],
+    ["core/"],
+    ["core/fit/"],
+    ["core/assess/"],
+    ["core/model", "core/methods"],
+    ["core/reduce/"],
+    ["core/classify/"],
+    ["core/spatial/"],
+    ["core/numerics/"],
+    ["core/grid/"],
+    [
+        f"core/{name}"
+        for name in ("options", "samples", "folds", "descriptions", "monitor", "errors")
+    ],
+]
+DEPTHS = {
+    "hyperpursuit." + name.rstrip("/").replace("/", "."): depth
+    for depth, names in enumerate(LAYERS)
+    for name in names
 }
+FILES = [path for top in ("panel", "algorithms", "core") for path in (ROOT / top).rglob("*.py")]
+MOST_MODULES = 22
 
 
 def name_of(path):
@@ -33,13 +62,23 @@ def imports_of(path):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", ALLOWED)
-def test_a_layer_imports_only_from_below(layer):
-    allowed = tuple(f"{name}." for name in (*ALLOWED[layer], *sys.stdlib_module_names))
-    files = list((ROOT / layer).rglob("*.py"))
-    assert files
-    for path in files:
-        assert not [name for name in imports_of(path) if not f"{name}.".startswith(allowed)], path
+def depth_of(name):
+    return DEPTHS[max((layer for layer in DEPTHS if f"{name}.".startswith(f"{layer}.")), key=len)]
+
+
+@pytest.mark.parametrize("path", FILES, ids=name_of)
+def test_a_module_imports_only_from_its_own_layer_and_below(path):
+    own = name_of(path)
+    libraries = {"numpy", *sys.stdlib_module_names}  # scipy comes through `lazy_scipy`
+    if not own.startswith("hyperpursuit.core."):
+        libraries |= {"osgeo", "qgis"}
+    if own.startswith("hyperpursuit.panel."):
+        libraries |= {"processing"}
+    for name in imports_of(path):
+        if name.startswith("hyperpursuit."):
+            assert depth_of(name) >= depth_of(own), name
+        else:
+            assert name.partition(".")[0] in libraries, name
 
 
 def test_no_modules_import_each_other():
@@ -47,7 +86,20 @@ def test_no_modules_import_each_other():
         name_of(path): {
             part for name in imports_of(path) for part in (name, name.rsplit(".", 1)[0])
         }
-        for layer in ALLOWED
-        for path in (ROOT / layer).rglob("*.py")
+        for path in FILES
     }
     assert set(graph) <= set(graphlib.TopologicalSorter(graph).static_order())
+
+
+def test_every_folder_is_small_and_says_what_it_holds():
+    for folder, count in Counter(path.parent for path in FILES).items():
+        assert count <= MOST_MODULES, folder
+        assert (
+            "import" in ast.get_docstring(ast.parse((folder / "__init__.py").read_text())).lower()
+        )
+
+
+def test_pip_is_told_of_every_folder_of_core():
+    settings = (ROOT / "pyproject.toml").read_text("utf-8")
+    for path in (ROOT / "core").rglob("__init__.py"):
+        assert f'"{name_of(path).removesuffix(".__init__")}"' in settings

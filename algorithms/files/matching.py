@@ -6,19 +6,19 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
-import scipy
 
 from ...core.descriptions import Band
 from ...core.errors import HyperpursuitError
 from ...core.model import Model
 from ...core.monitor import Monitor
+from ...core.numerics import lazy_scipy as scipy
 from ...core.saved import SavedModel
-from .bands import alpha_bands, bad_bands, describe_bands, name_bands, wavelengths_of
-from .gaps import Gaps
-from .raster import RasterScene
-from .raster_file import RasterFile
-from .streaming import Stream
-from .training import Training
+from .raster.bands import alpha_bands, bad_bands, describe_bands, name_bands, wavelengths_of
+from .raster.gaps import Gaps
+from .raster.raster_file import RasterFile
+from .raster.scene import RasterScene
+from .raster.streaming import Stream
+from .samples.sample_sets import Training
 
 # Two bands are the same if their centres differ by less than this share of the wavelength,
 # and by less than half the usual spacing of the model's bands.
@@ -123,8 +123,8 @@ def _sample_brightness(stream: Stream) -> Iterator[np.ndarray]:
         block, gaps = stream.read(windows[index])
         total += gaps
         if block is not None:
-            places = np.argwhere(block.valid)[:: max(gaps.complete // PIXELS_PER_WINDOW, 1)]
-            stored = block.pixels[places[:, 0], places[:, 1]]
+            positions = np.argwhere(block.valid)[:: max(gaps.complete // PIXELS_PER_WINDOW, 1)]
+            stored = block.pixels[positions[:, 0], positions[:, 1]]
             yield _brightness(stored * stream.scene.scale + stream.scene.offset)
     stream.judge(total)
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.accuracy import Confusion
+from ...core.assess.accuracy import Confusion
 from ...core.descriptions import MapClass
 from ...core.model import Model
 from ...core.options import Options
-from .training import Training
+from .maps.map_survey import MapSummary
+from .samples.sample_sets import Training
 
 
 @dataclass(frozen=True)
@@ -31,19 +32,6 @@ class Assessment:
     @property
     def confusion(self) -> Confusion:
         return Confusion.of(self.truth, self.predicted, len(self.classes))
-
-
-@dataclass(frozen=True)
-class MapSummary:
-    """A map in brief.
-
-    thumbnail : (rows, columns) class indices, NODATA or UNCLASSIFIED, for every n-th pixel.
-    pixels, hectares : (classes + 1,), with Unclassified last. No hectares without a CRS.
-    """
-
-    thumbnail: np.ndarray
-    pixels: np.ndarray
-    hectares: np.ndarray | None
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from . import geometry, pines_1994, pines_1998, synthetic
 from .pages import DOCS, fill
 
 PAGES = {
-    "dimensions.md": (geometry,),
-    "experiments.md": (synthetic, pines_1994, pines_1998),
+    "guide/dimensions.md": (geometry,),
+    "reference/experiments.md": (synthetic, pines_1994, pines_1998),
 }
 
 for page, experiments in PAGES.items():

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-import scipy
+import scipy.special
 
-from ...algorithms.files.report.charts import Series, line_chart
-from ...core.gaussian import Gaussians
-from ...core.statistics import class_statistics
+from ...algorithms.report.charts import Series, line_chart
+from ...core.classify.gaussian import Gaussians
+from ...core.numerics.statistics import class_statistics
 from .pages import save_figure, table
 from .pines_1998 import FOUR
 from .splits import Split, indian_pines

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-import scipy
+import scipy.special
 
 ROOT = Path(__file__).resolve().parents[2]
 DOCS = ROOT / "docs"

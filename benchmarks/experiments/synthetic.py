@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...algorithms.files.report.charts import Series, line_chart
+from ...algorithms.report.charts import Series, line_chart
 from ...core import Classifier
-from ...core.separability import separability
-from ...core.statistics import ClassStatistics
+from ...core.assess.separability import separability
+from ...core.numerics.statistics import ClassStatistics
 from .pages import claims, mean_and_spread, save_figure, table
 from .splits import AS_PUBLISHED, SEEDS
 

@@ -1,4 +1,4 @@
-"""Run the cases and write their table into docs/speed.md. It needs 35 GB of temporary disk.
+"""Run the cases and write their table into the speed page. It needs 35 GB of temporary disk.
 
 With arguments, only cases whose algorithm and name hold all those words run, and are just printed.
 BENCHMARK_INPUTS names a folder that keeps the inputs from one run to the next.
@@ -73,7 +73,7 @@ def main(words: list[str]) -> None:
                 rows.append([f"`{case.algorithm}`", case.name, *figures])
                 print(*rows[-1], sep=" | ", flush=True)
     if not words:
-        fill(DOCS / "speed.md", {"timings": table(HEADER, rows)})
+        fill(DOCS / "reference" / "speed.md", {"timings": table(HEADER, rows)})
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from qgis.core import (
 )
 
 from hyperpursuit.algorithms.files.gdal_calls import gdal_errors
-from hyperpursuit.algorithms.files.vector_output import make_feature, make_fields
+from hyperpursuit.algorithms.files.write.vector_output import make_feature, make_fields
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "sample"

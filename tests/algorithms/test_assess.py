@@ -8,9 +8,10 @@ from numpy.testing import assert_allclose
 from osgeo import gdal
 from qgis.core import QgsRasterLayer, QgsRasterRange, QgsVectorLayer
 
-from hyperpursuit.algorithms.files import raster_layout, reference_raster
 from hyperpursuit.algorithms.files.gdal_calls import gdal_errors
-from hyperpursuit.algorithms.files.styles import style_classes
+from hyperpursuit.algorithms.files.maps import reference_raster
+from hyperpursuit.algorithms.files.raster import layout as raster_layout
+from hyperpursuit.algorithms.files.write.styles import style_classes
 from hyperpursuit.core.descriptions import MapClass
 
 from builders import NORTH, WEST, box, memory_layer, point, read_rows, write_raster

@@ -5,11 +5,11 @@ import pytest
 from osgeo import gdal
 from qgis.core import QgsProcessingFeatureSource, QgsRasterLayer
 
-from hyperpursuit.algorithms import training_run
-from hyperpursuit.algorithms.files import training as training_files
-from hyperpursuit.algorithms.files.features import FeatureInput
-from hyperpursuit.algorithms.files.labels import read_training
-from hyperpursuit.algorithms.files.raster_file import RasterFile
+from hyperpursuit.algorithms.files.raster.raster_file import RasterFile
+from hyperpursuit.algorithms.files.samples import sample_sets as training_files
+from hyperpursuit.algorithms.files.samples.labels import read_training
+from hyperpursuit.algorithms.files.samples.vector_input import VectorInput
+from hyperpursuit.algorithms.framework import fitting as training_run
 from hyperpursuit.core.monitor import SILENT
 
 from builders import SAMPLE, box, memory_layer, point, read_raster, write_raster
@@ -204,7 +204,7 @@ def test_large_classes_are_sampled_to_the_limit_despite_nodata(run, tiny, tmp_pa
     pixels[::2] = 0
     layer = memory_layer([(box(0, 0, 24, 10), 1), (box(0, 10, 4, 4), 2)])
     with RasterFile(QgsRasterLayer(str(write_raster(tmp_path / "striped.tif", pixels)))) as file:
-        features = FeatureInput(
+        features = VectorInput(
             QgsProcessingFeatureSource(layer, run.context),
             "TRAINING",
             run.context.transformContext(),
@@ -215,4 +215,4 @@ def test_large_classes_are_sampled_to_the_limit_despite_nodata(run, tiny, tmp_pa
     assert 40 <= samples.counts[0] <= 70 and samples.counts[1] == 8
     assert (samples.spectra == pixels[tuple(samples.positions.T)]).all()
     assert samples.counts * samples.stands_for == pytest.approx([120, 8], rel=0.2)
-    assert any("has 240 pixels; a sample" in note for note in training.notes)
+    assert any("has 240 pixels; " in note for note in training.notes)

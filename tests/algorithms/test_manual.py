@@ -18,7 +18,7 @@ from hyperpursuit.scripts.reference import reference_page, translation_template
 
 from builders import ROOT, SAMPLE, read_raster
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def commands(page):
@@ -55,7 +55,9 @@ def test_links_lead_somewhere():
 
 
 def test_the_reference_is_up_to_date():
-    assert (ROOT / "docs" / "algorithms.md").read_text("utf-8") == reference_page(), "make docs"
+    assert (ROOT / "docs" / "reference" / "algorithms.md").read_text("utf-8") == reference_page(), (
+        "make docs"
+    )
 
 
 def test_the_examples_in_docstrings_hold():

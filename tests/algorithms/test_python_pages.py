@@ -1,4 +1,4 @@
-"""The code in docs/python.md and docs/dask.md, run as it stands."""
+"""The code in the Python and Dask guides, run as it stands."""
 
 import re
 import runpy
@@ -18,7 +18,7 @@ NODATA = -32768
 
 
 def code_blocks(page):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    text = (ROOT / "docs" / "guide" / page).read_text(encoding="utf-8")
     return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
 
 

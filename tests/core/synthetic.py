@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from hyperpursuit.core.grid.scene import ArrayScene
 from hyperpursuit.core.options import Options
 from hyperpursuit.core.samples import Samples
-from hyperpursuit.core.scene import ArrayScene
 
 
 def pinned(**changes):

@@ -14,9 +14,9 @@ from sklearn.preprocessing import StandardScaler
 
 import hyperpursuit
 from hyperpursuit.core import Classifier, HyperpursuitError, ProjectionPursuit
+from hyperpursuit.core.fit.training import fit
 from hyperpursuit.core.options import Options
 from hyperpursuit.core.samples import Samples
-from hyperpursuit.core.training import fit
 
 RNG = np.random.default_rng(0)
 MEANS = 20 + 1.5 * np.sin(np.outer([1, 2, 3], np.linspace(0, 3, 36)))

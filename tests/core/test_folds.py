@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from hyperpursuit.core.fit.validation import cross_validate
 from hyperpursuit.core.folds import BUFFER, distant_folds, near_folds
 from hyperpursuit.core.options import Options
-from hyperpursuit.core.samples import Samples
-from hyperpursuit.core.thinning import balanced_subset
-from hyperpursuit.core.validation import cross_validate
+from hyperpursuit.core.samples import Samples, balanced_subset
 
 from synthetic import gaussian_classes, pinned
 

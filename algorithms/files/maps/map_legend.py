@@ -1,0 +1,42 @@
+"""The names and colours that a class map carries, wherever its maker put them."""
+
+from __future__ import annotations
+
+from osgeo import gdal
+from qgis.core import QgsPalettedRasterRenderer, QgsRasterLayer
+
+from ..samples.label_values import label_of, text_of
+
+
+def read_map_legend(
+    layer: QgsRasterLayer, band: gdal.Band
+) -> tuple[dict[int, str], dict[int, str]]:
+    """Names and colours by pixel value. The layer's style overrides what the file says."""
+    renderer = layer.renderer()
+    paletted = renderer.classes() if isinstance(renderer, QgsPalettedRasterRenderer) else []
+    styled = [(label_of(entry.value), entry) for entry in paletted]
+    entries = {value: entry for value, entry in styled if isinstance(value, int)}
+    given = [
+        *_attribute_table_names(band.GetDefaultRAT()),
+        *enumerate(band.GetCategoryNames() or ()),
+        *((value, entry.label) for value, entry in entries.items()),
+    ]
+    names = {value: text_of(name) for value, name in given if label_of(name) not in (None, value)}
+    return names, {value: entry.color.name() for value, entry in entries.items()}
+
+
+def _attribute_table_names(table: gdal.RasterAttributeTable | None) -> list[tuple[int, str]]:
+    if table is None:
+        return []
+    texts = [i for i in range(table.GetColumnCount()) if table.GetTypeOfCol(i) == gdal.GFT_String]
+    if not texts:
+        return []
+    names = max(table.GetColOfUsage(gdal.GFU_Name), texts[0])
+    values = table.GetColOfUsage(gdal.GFU_MinMax)
+    return [
+        (
+            row if values < 0 else table.GetValueAsInt(row, values),
+            table.GetValueAsString(row, names),
+        )
+        for row in range(table.GetRowCount())
+    ]

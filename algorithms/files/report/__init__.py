@@ -1,1 +1,0 @@
-"""Reports: self-contained HTML pages with inline SVG charts."""

@@ -1,0 +1,4 @@
+"""From a vector layer to labelled pixels and their spectra.
+
+It may import `raster`, the shared modules of `files`, and `core`.
+"""

@@ -1,0 +1,157 @@
+"""The base of every algorithm: it builds the dialog and help, and runs the job safely."""
+
+from __future__ import annotations
+
+import html
+import threading
+from enum import Enum
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingParameterDefinition,
+)
+from qgis.PyQt.QtGui import QIcon
+
+from ...core.errors import Cancelled, HyperpursuitError
+from ...core.numerics.blas import one_blas_thread
+from .checks import check_values, unknown_names
+from .declare import Definition
+from .job import Job
+from .resources import icon_path, load_icon, tr
+
+# QGIS 3.22 can deadlock if two threads open one GeoPackage at the same moment.
+_OPENING = threading.Lock()
+
+
+class Group(Enum):
+    """The toolbox's groups. Each has an icon of its name."""
+
+    CLASSIFY = "Classification"
+    TRAINING = "Training data"
+    FEATURES = "Band reduction"
+    ACCURACY = "Accuracy"
+
+
+class Algorithm(QgsProcessingAlgorithm):
+    """A subclass sets the constants and writes `declare` and `execute`."""
+
+    ID: str
+    TITLE: str
+    GROUP: Group
+    TAGS: tuple[str, ...]
+    HELP: str  # Plain text, with a blank line between paragraphs.
+
+    def declare(self) -> list[Definition]:
+        """The parameters and results, in the dialog's order."""
+        raise NotImplementedError
+
+    def execute(self, job: Job) -> None:
+        """Read the inputs, do the work and write the outputs, all through `job`."""
+        raise NotImplementedError
+
+    def createInstance(self) -> Algorithm:
+        return type(self)()
+
+    def name(self) -> str:
+        return self.ID
+
+    def displayName(self) -> str:
+        return tr(self.TITLE)
+
+    def groupId(self) -> str:
+        return self.GROUP.name.lower()
+
+    def group(self) -> str:
+        return tr(self.GROUP.value)
+
+    def tags(self) -> list[str]:
+        return [tr(tag) for tag in self.TAGS]
+
+    def icon(self) -> QIcon:
+        return load_icon(self.groupId())
+
+    def svgIconPath(self) -> str:
+        return icon_path(self.groupId())
+
+    def paragraphs(self) -> list[str]:
+        """The help as plain text."""
+        return [" ".join(text.split()) for text in tr(self.HELP).split("\n\n")]
+
+    def shortDescription(self) -> str:
+        return self.paragraphs()[0]
+
+    def shortHelpString(self) -> str:
+        # The dialog makes a paragraph of each line.
+        return "\n".join(html.escape(text, quote=False) for text in self.paragraphs())
+
+    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
+        for definition in self.declare():
+            if isinstance(definition, QgsProcessingParameterDefinition):
+                self.addParameter(definition)
+            else:
+                self.addOutput(definition)
+
+    def checkParameterValues(
+        self, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        try:
+            self._open_and_check(parameters, context)
+        except HyperpursuitError as error:
+            return False, str(error)
+        return True, ""
+
+    def prepareAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback | None,
+    ) -> bool:
+        """Open the inputs once in the main thread, leaving any complaint to the run itself.
+
+        QGIS shares a CRS among layers, and empties it when the thread that first made it ends.
+        """
+        self.checkParameterValues(parameters, context)
+        return True
+
+    def processAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback | None,
+    ) -> dict[str, Any]:
+        try:
+            # Models and `QgsProcessingAlgorithm.run` do not call `checkParameterValues`.
+            self._open_and_check(parameters, context)
+            job = Job(self, parameters, context, feedback or QgsProcessingFeedback())
+            for warning in unknown_names(self, parameters):
+                job.monitor.warn(warning)
+            with job.publishing(), one_blas_thread():
+                self.execute(job)
+            return job.plain_results()
+        except (HyperpursuitError, Cancelled, OSError, MemoryError) as error:
+            message = _explain(error)
+        # Raised out here, so that it keeps no traceback alive, with its open files and arrays.
+        raise QgsProcessingException(message)
+
+    def _open_and_check(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
+        """Checking opens the input layers, and `context` keeps them for the run."""
+        with _OPENING:
+            check_values(self, parameters, context)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, Cancelled):
+        return "Cancelled. No output was written."
+    if isinstance(error, MemoryError):
+        return "Out of memory. Close other programs, or use fewer bands or training pixels."
+    if isinstance(error, OSError):
+        place = f" ({error.filename})" if error.filename else ""
+        return (
+            f"{error.strerror or error}{place}. Check the free disk space and the permissions, "
+            "and that no other program has the file open. No output was changed."
+        )
+    return str(error)

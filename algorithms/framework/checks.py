@@ -1,0 +1,153 @@
+"""Refusing the values that Processing would quietly turn into others.
+
+Left alone, it reads a mistyped number as 0, 2.7 as the integer 3, an unknown choice as the
+default and any word as true, and it does not look at field names.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from osgeo import gdal
+from qgis.core import (
+    NULL,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
+    QgsProcessingParameterNumber,
+    QgsProperty,
+    QgsRasterLayer,
+)
+
+from ...core.errors import HyperpursuitError
+from ..files.gdal_calls import gdal_errors, returned
+from ..files.raster.raster_file import require_bands
+from .declare import Parameter, is_optional
+
+RASTER_EXTENSIONS = ("tif", "tiff")
+_OPENING_ADVICE = (
+    "Check the path, and that the file is whole and is the kind of layer (raster or vector) "
+    "that this parameter takes."
+)
+
+
+def given_value(parameters: dict[str, Any], name: str, context: QgsProcessingContext) -> Any:
+    """A parameter as the user gave it, with an expression evaluated. None if it is unset."""
+    value = parameters.get(name)
+    if isinstance(value, QgsProcessingOutputLayerDefinition):
+        value = value.sink
+    if isinstance(value, QgsProperty):
+        value, _ = value.value(context.expressionContext())
+    is_null = isinstance(value, type(NULL)) and value == NULL
+    return None if is_null or (isinstance(value, str) and not value) else value
+
+
+def given_raster(
+    algorithm: QgsProcessingAlgorithm,
+    parameters: dict[str, Any],
+    name: str,
+    context: QgsProcessingContext,
+) -> QgsRasterLayer | None:
+    """QGIS 3.22 opens only plain paths, and not such names as NETCDF:"scene.nc":radiance."""
+    if (layer := algorithm.parameterAsRasterLayer(parameters, name, context)) is not None:
+        return layer
+    source = str(given_value(parameters, name, context))
+    layer = QgsRasterLayer(source, Path(source).name, "gdal")
+    return layer if layer.isValid() else None
+
+
+def check_values(
+    algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext
+) -> None:
+    """Raise `HyperpursuitError` for the first parameter that is missing or wrong."""
+    for parameter in algorithm.parameterDefinitions():
+        name, kind = parameter.name(), parameter.type()
+        value = given_value(parameters, name, context)
+        if value is None:
+            if not is_optional(parameter) and parameter.defaultValue() is None:
+                raise HyperpursuitError(f"{name} ({parameter.description()}) is required.")
+        elif kind in _VALUE_CHECKS:
+            _VALUE_CHECKS[kind](parameter, value)
+        elif kind == "raster":
+            _check_raster(name, value, given_raster(algorithm, parameters, name, context))
+        elif kind == "source":
+            _check_opened(name, value, algorithm.parameterAsSource(parameters, name, context))
+        elif kind == "field":
+            parent = parameter.parentLayerParameterName()
+            _check_field(name, value, algorithm.parameterAsSource(parameters, parent, context))
+
+
+def unknown_names(algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any]) -> Iterator[str]:
+    """A warning for each value that was given for no parameter of this algorithm."""
+    known = [parameter.name() for parameter in algorithm.parameterDefinitions()]
+    for name in sorted(parameters.keys() - known):
+        hint = "".join(
+            f" Did you mean {near}?" for near in get_close_matches(name.upper(), known, 1)
+        )
+        yield f"{name} is not a parameter of {algorithm.name()}, and is ignored.{hint}"
+
+
+def _check_number(parameter: Parameter, value: Any) -> None:
+    whole = parameter.dataType() == QgsProcessingParameterNumber.Type.Integer
+    low, high = parameter.minimum(), parameter.maximum()
+    try:
+        # Python reads "1_0" as ten, and Qt does not.
+        number = float(str(value).replace("_", "?"))
+    except ValueError:
+        number = math.nan
+    if not low <= number <= high or (whole and not number.is_integer()):
+        raise HyperpursuitError(
+            f"{parameter.name()} is {value!r}; give a {'whole ' if whole else ''}number "
+            f"from {low:.12g} to {high:.12g}."
+        )
+
+
+def _check_choice(parameter: Parameter, value: Any) -> None:
+    if value not in parameter.options():
+        raise HyperpursuitError(
+            f"{parameter.name()} is {value!r}; choose one of {', '.join(parameter.options())}."
+        )
+
+
+def _check_flag(parameter: Parameter, value: Any) -> None:
+    if str(value).lower() not in ("true", "false", "1", "0"):
+        raise HyperpursuitError(f"{parameter.name()} is {value!r}; give true or false.")
+
+
+def _check_file(parameter: Parameter, value: Any) -> None:
+    if not Path(str(value)).is_file():
+        raise HyperpursuitError(f"{parameter.name()}: there is no file {value}. Check the path.")
+
+
+def _check_opened(name: str, value: Any, layer: object) -> None:
+    if layer is None:
+        raise HyperpursuitError(f"{name}: cannot open {value}. {_OPENING_ADVICE}")
+
+
+def _check_raster(name: str, value: Any, layer: QgsRasterLayer | None) -> None:
+    """QGIS does not say why a raster will not open, so GDAL is asked."""
+    if layer is None:
+        with gdal_errors(f"{name}: cannot open {value}", _OPENING_ADVICE):
+            dataset = returned(gdal.OpenEx(str(value), gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR))
+        require_bands(dataset, f"{name}: {value}")
+    _check_opened(name, value, layer)
+
+
+def _check_field(name: str, value: Any, source: Any) -> None:
+    if source is not None and source.fields().lookupField(str(value)) < 0:
+        raise HyperpursuitError(
+            f"{name}: {source.sourceName()} has no field {value!r}. "
+            f"Its fields are: {', '.join(source.fields().names()) or 'none'}."
+        )
+
+
+_VALUE_CHECKS = {
+    "number": _check_number,
+    "enum": _check_choice,
+    "boolean": _check_flag,
+    "file": _check_file,
+}

@@ -1,0 +1,144 @@
+"""Declaring a parameter: its name, label, help, default and range in one call.
+
+The dialog, the checks, the help and the reference page are all built from these definitions.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Union
+
+from qgis.core import (
+    QgsProcessing,
+    QgsProcessingOutputDefinition,
+    QgsProcessingOutputNumber,
+    QgsProcessingOutputString,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterFile,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterRasterLayer,
+    QgsProcessingParameterString,
+)
+from qgis.core import QgsProcessingParameterDefinition as Parameter
+
+from .resources import tr
+
+Definition = Union[Parameter, QgsProcessingOutputDefinition]
+
+ANY_GEOMETRY = QgsProcessing.SourceType.TypeVectorAnyGeometry
+POLYGONS = QgsProcessing.SourceType.TypeVectorPolygon
+POINTS = QgsProcessing.SourceType.TypeVectorPoint
+TABLE = QgsProcessing.SourceType.TypeVector
+
+
+def advanced(parameter: Parameter) -> Parameter:
+    """Move a parameter under the dialog's Advanced heading."""
+    parameter.setFlags(parameter.flags() | Parameter.Flag.FlagAdvanced)
+    return parameter
+
+
+def is_optional(parameter: Parameter) -> bool:
+    return bool(parameter.flags() & Parameter.Flag.FlagOptional)
+
+
+def raster(name: str, label: str, help: str, optional: bool = False) -> Parameter:
+    return _build(QgsProcessingParameterRasterLayer, name, label, help, optional=optional)
+
+
+def vector(
+    name: str, label: str, help: str, optional: bool = False, kind: int = ANY_GEOMETRY
+) -> Parameter:
+    return _build(
+        QgsProcessingParameterFeatureSource, name, label, help, types=[kind], optional=optional
+    )
+
+
+def field(name: str, label: str, help: str, parent: str, optional: bool = False) -> Parameter:
+    """A field of the layer parameter named `parent`."""
+    return _build(
+        QgsProcessingParameterField, name, label, help,
+        parentLayerParameterName=parent, optional=optional,
+    )  # fmt: skip
+
+
+def integer(name: str, label: str, help: str, default: int, low: int, high: int) -> Parameter:
+    whole = number(name, label, help, default, low, high)
+    whole.setDataType(QgsProcessingParameterNumber.Type.Integer)
+    return whole
+
+
+def number(name: str, label: str, help: str, default: float, low: float, high: float) -> Parameter:
+    real = _build(
+        QgsProcessingParameterNumber, name, label, help,
+        type=QgsProcessingParameterNumber.Type.Double,
+        defaultValue=default, minValue=low, maxValue=high,
+    )  # fmt: skip
+    real.setMetadata({"widget_wrapper": {"decimals": 2}})
+    return real
+
+
+def choice(name: str, label: str, help: str, choices: Sequence[str]) -> Parameter:
+    """One of some fixed words, of which the first is the default."""
+    return _build(
+        QgsProcessingParameterEnum, name, label, help,
+        options=list(choices), defaultValue=choices[0], usesStaticStrings=True,
+    )  # fmt: skip
+
+
+def flag(name: str, label: str, help: str, default: bool = False) -> Parameter:
+    return _build(QgsProcessingParameterBoolean, name, label, help, defaultValue=default)
+
+
+def text(name: str, label: str, help: str) -> Parameter:
+    """Text that may be left empty."""
+    return _build(QgsProcessingParameterString, name, label, help, optional=True)
+
+
+def file(name: str, label: str, help: str, file_filter: str) -> Parameter:
+    return _build(QgsProcessingParameterFile, name, label, help, fileFilter=file_filter)
+
+
+def raster_output(name: str, label: str, help: str, optional: bool = False) -> Parameter:
+    return _output(QgsProcessingParameterRasterDestination, name, label, help, optional)
+
+
+def file_output(
+    name: str, label: str, help: str, file_filter: str, optional: bool = False
+) -> Parameter:
+    return _output(
+        QgsProcessingParameterFileDestination, name, label, help, optional, fileFilter=file_filter
+    )
+
+
+def vector_output(
+    name: str, label: str, help: str, optional: bool = False, kind: int = ANY_GEOMETRY
+) -> Parameter:
+    return _output(QgsProcessingParameterFeatureSink, name, label, help, optional, type=kind)
+
+
+def table_output(name: str, label: str, help: str, optional: bool = False) -> Parameter:
+    return vector_output(name, label, help, optional, TABLE)
+
+
+def number_result(name: str, label: str) -> Definition:
+    return QgsProcessingOutputNumber(name, tr(label))
+
+
+def text_result(name: str, label: str) -> Definition:
+    return QgsProcessingOutputString(name, tr(label))
+
+
+def _output(kind: type, name: str, label: str, help: str, optional: bool, **more: Any) -> Parameter:
+    return _build(kind, name, label, help, optional=optional, createByDefault=not optional, **more)
+
+
+def _build(kind: type, name: str, label: str, help: str, **more: Any) -> Parameter:
+    parameter = kind(name, tr(label), **more)
+    parameter.setHelp(tr(help))
+    return parameter

@@ -1,0 +1,164 @@
+"""A run's output parameters: where each goes, and how it arrives in the project."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsFeatureRenderer,
+    QgsMapLayer,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsProcessingOutputLayerDefinition,
+    QgsProcessingUtils,
+    QgsVectorLayer,
+)
+
+from ...core.monitor import Monitor
+from ..files.write.outputs import Location, Outputs
+from ..files.write.vector_output import Layer, fill_sink, write_layer
+from .checks import given_value
+from .locations import raster_target, vector_target
+
+STYLE_NAME = "hyperpursuit"
+
+
+class Destinations:
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        monitor: Monitor,
+        warn: Callable[[str], None],
+    ) -> None:
+        self.files = Outputs()
+        self._algorithm = algorithm
+        self._parameters = parameters
+        self._context = context
+        self._monitor = monitor
+        self._warn = warn
+        self._not_files: dict[str, Layer] = {}
+        self._renderers: dict[str, QgsFeatureRenderer] = {}
+
+    def _as_given(self, name: str) -> str:
+        """The destination before QGIS has made up a path for a temporary one."""
+        value = given_value(self._parameters, name, self._context)
+        return "" if value is None else str(value)
+
+    def prepare(self) -> None:
+        """Stage every output file that was asked for."""
+        for parameter in self._algorithm.destinationParameterDefinitions():
+            name = parameter.name()
+            if self._as_given(name) and (target := self._target(name, parameter.type())):
+                self.files.add(name, target)
+
+    def write(self, name: str, layer: Layer, renderer: QgsFeatureRenderer | None) -> None:
+        if renderer is not None:
+            self._renderers[name] = renderer
+        if name in self.files.targets:
+            write_layer(
+                layer, self.files.staged(name), self.files.targets[name].layer, self._monitor
+            )
+        else:
+            self._not_files[name] = layer
+
+    def publish(self) -> dict[str, str]:
+        """Put the outputs in place, and return the path or layer id of each."""
+        uris = {name: self._fill(name, layer) for name, layer in self._not_files.items()}
+        written = [name for name in self.files.targets if self.files.staged(name).exists()]
+        self.files.publish()
+        uris |= {name: self.files.targets[name].uri for name in written}
+        for name in written:
+            self._finish_style(name, uris[name])
+        for name, uri in uris.items():
+            self._load_styled(name, uri)
+        return uris
+
+    def _finish_style(self, name: str, uri: str) -> None:
+        """Save a vector output's style, or say why an output has no .qml."""
+        target, kind = self.files.targets[name], self._algorithm.parameterDefinition(name).type()
+        has_style = name in self._renderers or kind == "rasterDestination"
+        if has_style and target.layer is None and self.files.shares_style(name):
+            self._warn(
+                f"{name} is saved without its style, since {target.path.stem}.qml would restyle an "
+                "input too. For a styled result, give it a name that no input has."
+            )
+        elif name in self._renderers:
+            _save_style(uri, self._renderers[name])
+
+    def _target(self, name: str, kind: str) -> Location | None:
+        if kind == "sink":
+            return vector_target(name, self._as_given(name))
+        # As plain text, so that QGIS plans to load nothing until the run has succeeded.
+        given = {name: self._as_given(name)}
+        if kind == "rasterDestination":
+            path = self._algorithm.parameterAsOutputLayer(given, name, self._context)
+            return raster_target(name, path)
+        return Location(Path(self._algorithm.parameterAsFileOutput(given, name, self._context)))
+
+    def _fill(self, name: str, layer: Layer) -> str:
+        sink, uri = self._algorithm.parameterAsSink(
+            self._parameters, name, self._context, layer.fields, layer.geometry_type, layer.crs
+        )
+        fill_sink(sink, layer.features, name, self._monitor)
+        if name in self._renderers:
+            created = QgsProcessingUtils.mapLayerFromString(uri, self._context)
+            created.setRenderer(self._renderers[name].clone())
+        return uri
+
+    def _load_styled(self, name: str, uri: str) -> None:
+        """If the user asked for this file to be opened after the run, arrange it."""
+        wish = self._parameters[name]
+        parameter = self._algorithm.parameterDefinition(name)
+        if name in self._not_files or parameter.type() == "fileDestination":
+            return
+        if isinstance(wish, QgsProcessingOutputLayerDefinition) and wish.destinationProject:
+            hints = QgsProcessingUtils.LayerHint
+            details = QgsProcessingContext.LayerDetails(
+                wish.destinationName or parameter.description(),
+                wish.destinationProject,
+                name,
+                hints.Vector if parameter.type() == "sink" else hints.Raster,
+            )
+            details.setPostProcessor(_SavedStyle())
+            self._context.addLayerToLoadOnCompletion(uri, details)
+
+
+def _save_style(uri: str, renderer: QgsFeatureRenderer) -> None:
+    """Make `renderer` the layer's default style: inside a GeoPackage, else in a .qml."""
+    layer = QgsVectorLayer(uri, "", "ogr")
+    layer.setRenderer(renderer.clone())
+    if layer.storageType() in ("GPKG", "SQLite"):
+        # Saving over a style of the same name would open a dialog, even with no one to answer.
+        n_own, ids, names, *_ = layer.listStylesInDatabase()
+        for style_id, name in zip(ids[:n_own], names):
+            if name == STYLE_NAME:
+                layer.deleteStyleFromDatabase(style_id)
+        # Where there is a V2, the first version warns on the console.
+        save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)
+        save(STYLE_NAME, "", True, "")
+    else:
+        layer.saveNamedStyle(str(Path(uri).with_suffix(".qml")))
+
+
+class _SavedStyle(QgsProcessingLayerPostProcessorInterface):
+    """Gives a loaded result the style saved with it, which Processing does not look for."""
+
+    # QGIS holds only the C++ half of each, so the Python half is kept alive here until used.
+    _waiting: set[_SavedStyle] = set()  # noqa: RUF012
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._waiting.add(self)
+
+    def postProcessLayer(
+        self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> None:
+        layer.loadDefaultStyle()
+        layer.triggerRepaint()
+        self._waiting.discard(self)

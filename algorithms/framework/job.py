@@ -1,0 +1,174 @@
+"""One run of an algorithm: its inputs, its outputs and its line to the user."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, cast
+
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsFeature,
+    QgsFeatureRenderer,
+    QgsFields,
+    QgsMapLayer,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsRasterLayer,
+    QgsWkbTypes,
+)
+
+from ...core.errors import Cancelled
+from ...core.monitor import Monitor
+from ..files.samples.vector_input import VectorInput, vector_input
+from ..files.write.outputs import Location
+from ..files.write.vector_output import Layer, make_feature, make_fields, plain
+from .checks import given_raster, given_value
+from .command import command_line
+from .destinations import Destinations
+from .locations import files_of
+
+
+class FeedbackMonitor(Monitor):
+    """Passes messages and progress to Processing, and its Cancel button to `core`."""
+
+    def __init__(self, feedback: QgsProcessingFeedback) -> None:
+        self._feedback = feedback
+
+    def log(self, message: str) -> None:
+        self._feedback.pushInfo(message)
+
+    def warn(self, message: str) -> None:
+        self._feedback.pushWarning(message)
+
+    def progress(self, fraction: float) -> None:
+        self._feedback.setProgress(100 * fraction)
+
+    def check(self) -> None:
+        if self._feedback.isCanceled():
+            raise Cancelled
+
+
+class Job:
+    """Parameters by name, already checked. Numbers and text for the caller go in `results`."""
+
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> None:
+        self.algorithm = algorithm
+        self.parameters = parameters
+        self.context = context
+        self.feedback = feedback
+        self.monitor = FeedbackMonitor(feedback)
+        self.results: dict[str, Any] = {}
+        self._destinations = Destinations(
+            algorithm, parameters, context, self.monitor, self.monitor.warn
+        )
+
+    def has(self, name: str) -> bool:
+        """Whether the algorithm has this parameter and the user gave it."""
+        declared = self.algorithm.parameterDefinition(name) is not None
+        return declared and given_value(self.parameters, name, self.context) is not None
+
+    def text(self, name: str) -> str:
+        """A field's name, a choice, a file's path or free text. Empty if unset."""
+        value = self._value(name)
+        return "" if value is None else str(value)
+
+    def integer(self, name: str) -> int:
+        return int(self.number(name))
+
+    def number(self, name: str) -> float:
+        return float(self._value(name))
+
+    def flag(self, name: str) -> bool:
+        return self.text(name).lower() in ("true", "1")
+
+    def raster(self, name: str) -> QgsRasterLayer:
+        return given_raster(self.algorithm, self.parameters, name, self.context)
+
+    def vector(self, name: str) -> VectorInput:
+        return cast(VectorInput, self.optional_vector(name))  # `checks` saw that it is there
+
+    def optional_vector(self, name: str) -> VectorInput | None:
+        if not self.has(name):
+            return None
+        return vector_input(self.algorithm, self.parameters, name, self.context)
+
+    def cancellable(self, features: Iterable[QgsFeature]) -> Iterator[QgsFeature]:
+        for feature in features:
+            self.monitor.check()
+            yield feature
+
+    def output(self, name: str) -> Path:
+        """Where to write a raster or file output until the run has succeeded."""
+        return self._destinations.files.staged(name)
+
+    def optional_output(self, name: str) -> Path | None:
+        return self.output(name) if self.has(name) else None
+
+    def write_vector(
+        self,
+        name: str,
+        fields: QgsFields,
+        features: Iterable[QgsFeature],
+        geometry_type: int = QgsWkbTypes.Type.NoGeometry,
+        crs: QgsCoordinateReferenceSystem | None = None,
+        renderer: QgsFeatureRenderer | None = None,
+    ) -> None:
+        """Write a vector output, if it was asked for. `renderer` is its style."""
+        if self.has(name):
+            crs = QgsCoordinateReferenceSystem() if crs is None else crs
+            layer = Layer(fields, list(self.cancellable(features)), geometry_type, crs)
+            self._destinations.write(name, layer, renderer)
+
+    def write_table(
+        self, name: str, columns: Mapping[str, type], rows: Iterable[Sequence[Any]]
+    ) -> None:
+        self.write_vector(name, make_fields(columns), map(make_feature, rows))
+
+    def command_line(self) -> str:
+        """The `qgis_process` command that repeats this run."""
+        return command_line(self.algorithm, self.parameters, self.context)
+
+    @contextmanager
+    def publishing(self) -> Iterator[None]:
+        """Check the outputs' paths before the block, and put the outputs in place after it."""
+        with self._destinations.files as files:
+            self._destinations.prepare()
+            for name, location in self._input_files():
+                files.protect(name, location)
+            yield
+            self.monitor.check()
+            self.results.update(self._destinations.publish())
+        self.monitor.progress(1)
+
+    def plain_results(self) -> dict[str, Any]:
+        return {name: plain(value) for name, value in self.results.items()}
+
+    def _value(self, name: str) -> Any:
+        if self.has(name):
+            return given_value(self.parameters, name, self.context)
+        definition = self.algorithm.parameterDefinition(name)
+        return None if definition is None else definition.defaultValue()
+
+    def _layer(self, name: str) -> QgsMapLayer | None:
+        kind = self.algorithm.parameterDefinition(name).type()
+        if kind == "raster":
+            return self.raster(name)
+        return self.vector(name).layer if kind == "source" else None
+
+    def _input_files(self) -> Iterator[tuple[str, Location]]:
+        for parameter in self.algorithm.parameterDefinitions():
+            if not self.has(name := parameter.name()):
+                continue
+            if parameter.type() == "file":
+                yield name, Location(Path(self.text(name)))
+            elif (layer := self._layer(name)) is not None:
+                yield from ((name, location) for location in files_of(layer))

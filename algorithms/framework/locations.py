@@ -1,0 +1,77 @@
+"""Which files a run's parameters name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from osgeo import gdal
+from qgis.core import QgsDataSourceUri, QgsMapLayer, QgsProviderRegistry
+
+from ...core.errors import HyperpursuitError
+from ..files.gdal_calls import gdal_errors, returned
+from ..files.write.geopackage import DATABASE_SUFFIXES
+from ..files.write.outputs import Location
+from ..files.write.vector_output import driver_for
+from .checks import RASTER_EXTENSIONS
+
+
+def raster_target(name: str, destination: str) -> Location:
+    path = Path(destination if Path(destination).suffix else f"{destination}.tif")
+    if path.suffix.lower()[1:] not in RASTER_EXTENSIONS:
+        raise HyperpursuitError(
+            f"{name} is written as a GeoTIFF, so {path.name} needs the extension .tif."
+        )
+    return Location(path)
+
+
+def vector_target(name: str, destination: str) -> Location | None:
+    """The file of a feature sink, or None for a layer in memory or on a database server."""
+    provider, colon, rest = destination.partition(":")
+    if provider == "ogr":
+        uri = QgsDataSourceUri(rest)
+        file, layer = uri.database() or rest, uri.table()
+    elif destination == "TEMPORARY_OUTPUT" or (colon and _is_provider(provider)):
+        return None
+    else:
+        file, _, layer = destination.partition("|layername=")
+    path = Path(file if Path(file).suffix else f"{file}.gpkg")
+    if not driver_for(path):
+        raise HyperpursuitError(
+            f"{name}: {path.suffix} is not a vector format that QGIS writes. Try .gpkg or .csv."
+        )
+    if path.suffix.lower() == ".gdb":
+        raise HyperpursuitError(
+            f"{name}: a .gdb is a folder, which cannot be replaced safely. Write a .gpkg instead."
+        )
+    return Location(path, layer or path.stem if path.suffix.lower() in DATABASE_SUFFIXES else None)
+
+
+def files_of(layer: QgsMapLayer) -> Iterator[Location]:
+    """The files behind a layer: a raster's header and a VRT's sources too, and its style."""
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    if not parts.get("path"):
+        return
+    path = Path(parts["path"])
+    yield Location(path.with_suffix(".qml"))
+    if layer.providerType() == "gdal":
+        yield from (Location(Path(file)) for file in (str(path), *_raster_files(layer.source())))
+    else:
+        yield Location(path, parts.get("layerName") or None)
+        yield Location(path.with_suffix(".dbf"))
+
+
+def _raster_files(source: str) -> set[str]:
+    """GDAL lists a VRT's sources, but not those of a VRT among them."""
+    files: set[str] = set()
+    waiting = [source]
+    while waiting:
+        with gdal_errors(f"Cannot read {waiting[-1]}", "Check that the file is whole."):
+            found = set(returned(gdal.Open(waiting.pop())).GetFileList() or []) - files
+        files |= found
+        waiting += [file for file in found - {source} if file.lower().endswith(".vrt")]
+    return files
+
+
+def _is_provider(word: str) -> bool:
+    return word == "postgis" or word in QgsProviderRegistry.instance().providerList()

@@ -1,0 +1,88 @@
+"""The steps that algorithms share in reading a raster and writing another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...core.descriptions import MapClass
+from ...core.model import Model
+from ...core.saved import SavedModel
+from ..files.maps.class_map import ClassMap
+from ..files.maps.map_survey import MapSummary, MapTally
+from ..files.matching import matching_scene, require_same_scale
+from ..files.model_file import read_model
+from ..files.raster.raster_file import RasterFile
+from ..files.raster.scene import RasterScene
+from ..files.raster.streaming import Stream
+from ..files.samples.shapes import read_mask
+from ..files.samples.vector_input import with_saved_style
+from ..files.write.map_output import Coding, MapPaths, write_map
+from . import declare
+from .job import Job
+
+
+def max_threads(job: Job) -> int:
+    """The dialog's own setting, which came with QGIS 3.32. Not positive if there is none."""
+    return getattr(job.context, "maximumThreads", int)()
+
+
+def open_raster(job: Job, name: str = "INPUT") -> RasterFile:
+    return RasterFile(job.raster(name), max_threads(job))
+
+
+def class_map_input() -> declare.Parameter:
+    return declare.raster("INPUT", "Class map", "One band of whole class numbers, from any tool.")
+
+
+def open_class_map(job: Job, name: str) -> ClassMap:
+    return ClassMap(with_saved_style(job.raster(name), job.context), max_threads(job))
+
+
+def stream_of(job: Job, scene: RasterScene) -> Stream:
+    """A pass over the scene, inside MASK if that is given."""
+    layer = job.optional_vector("MASK")
+    mask = read_mask(layer, scene.grid, job.monitor) if layer else None
+    return Stream(scene, mask, job.monitor, job.monitor.progress)
+
+
+@contextmanager
+def open_with_model(job: Job) -> Iterator[tuple[Stream, SavedModel]]:
+    """MODEL, and a pass over the bands of INPUT that it needs, checked to be in its units."""
+    saved = read_model(Path(job.text("MODEL")))
+    with open_raster(job) as file:
+        stream = stream_of(job, matching_scene(file, saved, job.monitor))
+        require_same_scale(stream, saved)
+        yield stream, saved
+
+
+def reduced_output() -> declare.Parameter:
+    help = "A GeoTIFF with a named band for each feature, ready for any classifier."
+    return declare.raster_output("OUTPUT", "Reduced image", help)
+
+
+def warn(job: Job, warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        job.monitor.warn(warning)
+
+
+def make_map(
+    job: Job, stream: Stream, model: Model, classes: Sequence[MapClass]
+) -> tuple[MapSummary | None, list[str]]:
+    """Write OUTPUT, CONFIDENCE and PROBABILITIES. Gives a summary, if needed, and warnings."""
+    paths = MapPaths(
+        job.output("OUTPUT"), *map(job.optional_output, ("CONFIDENCE", "PROBABILITIES"))
+    )
+    counted = model.options.threshold or job.has("REPORT")
+    tally = MapTally(stream.scene.grid, stream.extent, len(classes)) if counted else None
+    job.feedback.setProgressText("Mapping")
+    warn(job, warnings := write_map(stream, model, classes, paths, tally))
+    if tally and model.options.threshold:
+        rejected, mapped = tally.summary.pixels[-1], tally.summary.pixels.sum()
+        job.monitor.log(
+            f"The threshold of {model.options.threshold:g}% rejected {rejected / mapped:.1%} of "
+            f"the pixels ({rejected:,} of {mapped:,}). They are Unclassified, with the value "
+            f"{Coding.of(classes).unclassified.value}."
+        )
+    return tally.summary if tally else None, warnings

@@ -1,0 +1,136 @@
+"""What to do next, as far as the training data and the held-out pixels show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...core.assess.accuracy import Confusion
+from ...core.assess.pairs import mutual_confusion
+from ...core.samples import Samples
+from ..files.maps.map_survey import MapSummary
+from ..files.results import FinishedRun
+from .held_out import KINDS, per_class, ranked
+from .markup import Markup, joined, tag
+from .page import listed, percent
+
+# Mutual confusion of a pair. Two identical classes score 0.5.
+OFTEN_CONFUSED, INSEPARABLE = 0.15, 0.35
+# Fewer confused pixels than this may be chance.
+FEWEST_ERRORS = 5
+MOST_PAIRS, MOST_NAMES = 4, 10
+FEW_PIXELS, FEW_SAMPLES = 10, 30
+MOSTLY_MISSED = 0.5
+LARGE_DROP = 0.1
+MUCH_UNCLASSIFIED = 0.1
+
+# A finding and its remedy.
+Advice = tuple[str, str]
+
+
+def advice(run: FinishedRun) -> list[Markup]:
+    """A finding in bold and a remedy for each weakness. Empty if there is none."""
+    samples, assessments = run.training.samples, ranked(run)
+    names = [one.name for one in run.training.classes]
+    found: list[Advice] = []
+    if assessments:
+        confusion, place = assessments[0].confusion, KINDS[assessments[0].kind].place
+        found += _confused_pairs(confusion, names, place)
+        found += _drop_with_distance({one.kind: one.confusion for one in assessments})
+        found += _weak_classes(confusion, names, place)
+        found += _few_samples(samples) if assessments[0].kind != "validation" else []
+    found += _thin_classes(samples, names)
+    if run.map is not None:
+        found += _map_faults(run.map, names)
+    return [joined([tag("b", finding), " ", remedy]) for finding, remedy in found]
+
+
+def _confused_pairs(confusion: Confusion, names: Sequence[str], place: str) -> Iterator[Advice]:
+    first, second = np.triu_indices(len(names), 1)
+    errors = confusion.counts[first, second] + confusion.counts[second, first]
+    shares = np.where(errors >= FEWEST_ERRORS, mutual_confusion(confusion)[first, second], 0)
+    worst, *others = np.argsort(-shares, kind="stable")
+    if shares[worst] < OFTEN_CONFUSED:
+        return
+    verdict = "cannot be told apart" if shares[worst] >= INSEPARABLE else "are often confused"
+    yield (
+        f"{_quoted(names, [first[worst], second[worst]])} {verdict}.",
+        f"On average {percent(shares[worst], 0)} of each is taken for the other {place}. Look "
+        "for wrong labels with Check training samples, add samples of both, or merge the two.",
+    )
+    also = [
+        f"“{names[first[pair]]}” with “{names[second[pair]]}” ({percent(shares[pair], 0)})"
+        for pair in others
+        if shares[pair] >= OFTEN_CONFUSED
+    ]
+    if also:
+        yield "Also often confused:", f"{listed(also, MOST_PAIRS)}."
+
+
+def _drop_with_distance(confusions: dict[str, Confusion]) -> Iterator[Advice]:
+    if {"near", "distant"} <= confusions.keys():
+        drop = confusions["near"].overall_accuracy - confusions["distant"].overall_accuracy
+        if drop > LARGE_DROP:
+            yield (
+                f"Accuracy falls by {100 * drop:.0f} points away from the samples.",
+                "Classes look different from place to place. Samples in new places will help "
+                "more than larger ones where you have some already.",
+            )
+
+
+def _weak_classes(confusion: Confusion, names: Sequence[str], place: str) -> Iterator[Advice]:
+    found = confusion.producers_accuracy[: len(names)]
+    remedy = f"Less than half is found {place}. Add samples that show a class's whole variety."
+    yield from _about(names, np.flatnonzero(found < MOSTLY_MISSED), "is", "mostly missed", remedy)
+    remedy = "With no test pixels, the accuracy says nothing about such a class. Add samples."
+    yield from _about(names, np.flatnonzero(np.isnan(found)), "is", "untested", remedy)
+
+
+def _few_samples(samples: Samples) -> Iterator[Advice]:
+    if (count := len(np.unique(samples.group_ids))) < FEW_SAMPLES:
+        yield (
+            f"The accuracy rests on only {count} separate samples.",
+            "Pixels of one sample are much alike, so other samples could give a very different "
+            "figure. Many small samples say more than a few large ones.",
+        )
+
+
+def _thin_classes(samples: Samples, names: Sequence[str]) -> Iterator[Advice]:
+    single = per_class(samples.sample_ids, samples.labels) == 1
+    grouped = ~single & (per_class(samples.group_ids, samples.labels) == 1)
+    remedy = (
+        "Cross-validation can at best test one half against the other, which flatters. Add "
+        "samples somewhere else."
+    )
+    for chosen, what in ((single, "one polygon, line or point"), (grouped, "one group of samples")):
+        yield from _about(names, np.flatnonzero(chosen), "has", f"only {what}", remedy)
+    few = np.flatnonzero(samples.counts < FEW_PIXELS)
+    remedy = "That is too few to learn how a class varies. Aim for 30 or more."
+    yield from _about(names, few, "has", f"fewer than {FEW_PIXELS} pixels", remedy)
+
+
+def _map_faults(summary: MapSummary, names: Sequence[str]) -> Iterator[Advice]:
+    absent = np.flatnonzero(summary.pixels[:-1] == 0)
+    cause = "Other classes won every pixel, or the samples lie outside the mapped area."
+    yield from _about(names, absent, "is", "nowhere in the map", cause)
+    if (share := summary.pixels[-1] / max(summary.pixels.sum(), 1)) > MUCH_UNCLASSIFIED:
+        yield (
+            f"{percent(share, 0)} of the map is unclassified.",
+            "Look there for a class that you have not sampled, or lower THRESHOLD.",
+        )
+
+
+def _about(
+    names: Sequence[str], labels: np.ndarray, verb: str, finding: str, remedy: str
+) -> Iterator[Advice]:
+    """Advice on some classes, if there are any. `verb` is "is" or "has"."""
+    if len(labels) == 1:
+        yield f"{_quoted(names, labels)} {verb} {finding}.", remedy
+    elif len(labels):
+        plural = {"is": "are", "has": "have"}[verb]
+        yield f"{len(labels)} classes {plural} {finding}:", f"{_quoted(names, labels)}. {remedy}"
+
+
+def _quoted(names: Sequence[str], labels: Sequence[int] | np.ndarray) -> str:
+    return listed([f"“{names[label]}”" for label in labels], MOST_NAMES)

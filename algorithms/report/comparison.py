@@ -1,0 +1,102 @@
+"""The report of `compare`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from ...core.assess.comparison import TRAINING_PIXELS_PER_CLASS, Chain, Score
+from ...core.methods import METHODS
+from ..files.samples.label_notes import counted
+from ..files.samples.sample_sets import Training
+from .charts import Series, line_chart
+from .held_out import KINDS, explanation
+from .markup import Markup, tag
+from .model_reports import describe_training, input_notes
+from .page import code, figure, number, page, paragraph, percent, section, table
+
+
+def method_name(method: Chain) -> str:
+    steps = METHODS["preprocess"][method.preprocess], METHODS["extract"][method.extract]
+    name = " + ".join(step.short for step in steps if step.short)
+    return name[0].upper() + name[1:] + (" of all bands" if method.preprocess == "none" else "")
+
+
+def best(scores: Sequence[Score]) -> Score:
+    """The most accurate, and of equals the one with the fewest features."""
+    return max(scores, key=lambda score: (score.confusion.overall_accuracy, -score.n_features))
+
+
+def comparison_report(
+    training: Training, curves: Mapping[str, Sequence[Score]], notes: tuple[str, ...], command: str
+) -> str:
+    """`curves` has the scores of each kind of test, the most telling first."""
+    kind, scores = next(iter(curves.items()))
+    winner = best(scores)
+    summary = section(
+        "Summary",
+        paragraph(
+            tag(
+                "b", f"{method_name(winner.method)}, with {counted(winner.n_features, 'feature')},"
+            ),
+            f" did best {KINDS[kind].place}, at {percent(winner.confusion.overall_accuracy)}. "
+            "To map with it, set:",
+        ),
+        code(_settings(winner)),
+        paragraph(
+            f"That is the best of {len(scores)} tries on the same test pixels, so it is too high "
+            "to quote as a map's accuracy. A few points between two curves may be chance: prefer "
+            "a method that does well over a range of features. Where a curve falls, further "
+            "features add more noise than information."
+        ),
+        input_notes(notes),
+    )
+    method = section(
+        "Method",
+        paragraph(
+            "Every curve uses the same classifier: Gaussian maximum likelihood with shrunk class "
+            "covariances and equal priors, pixel by pixel, on up to "
+            f"{TRAINING_PIXELS_PER_CLASS} training pixels a class. Classify an image may do "
+            "better, since it also tunes the classifier and can smooth the map."
+        ),
+        paragraph(
+            "PPP is parametric projection pursuit, PCA principal components and DA discriminant "
+            "analysis, which gives at most one feature fewer than there are classes. DBFE and "
+            "NWFE are decision-boundary and nonparametric weighted feature extraction."
+        ),
+        tag("h3", "To repeat this run"),
+        code(command),
+    )
+    results = (_curves_section(kind, scores) for kind, scores in curves.items())
+    title = f"Comparison of methods on {training.scene.name}"
+    return page(title, describe_training(training, "Compare methods"), summary, *results, method)
+
+
+def _settings(score: Score) -> str:
+    count = "N_GROUPS" if score.method.extract == "none" else "N_FEATURES"
+    steps = f"PREPROCESS={score.method.preprocess} EXTRACT={score.method.extract}"
+    return f"{steps} {count}={score.n_features}"
+
+
+def _curves_section(kind: str, scores: Sequence[Score]) -> Markup:
+    methods = dict.fromkeys(score.method for score in scores)
+    curves = [[score for score in scores if score.method == method] for method in methods]
+    series = [
+        Series(
+            method_name(method),
+            [score.n_features for score in curve],
+            [100 * score.confusion.overall_accuracy for score in curve],
+        )
+        for method, curve in zip(methods, curves)
+    ]
+    peaks = sorted(map(best, curves), key=lambda score: -score.confusion.overall_accuracy)
+    rows = [
+        (method_name(method), count, percent(found.overall_accuracy), number(found.kappa, 2))
+        for method, count, found in peaks
+    ]
+    chart = line_chart(series, "Number of features", "Accuracy (%)", markers=True, height=380)
+    return section(
+        f"Accuracy {KINDS[kind].place}",
+        figure(chart, f"Overall accuracy on {scores[0].confusion.total:,} held-out pixels."),
+        table(["Method, at its best", "Features", "Accuracy", "Kappa"], rows),
+        explanation(kind),
+    )

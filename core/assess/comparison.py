@@ -1,0 +1,130 @@
+"""Held-out accuracy against number of features, for each way of making features."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..classify.gaussian import Gaussians
+from ..folds import Fold
+from ..methods import METHODS
+from ..monitor import Monitor
+from ..numerics.covariance import estimate
+from ..options import Options
+from ..reduce.extraction import Extraction
+from ..reduce.preprocessing import FEW_BANDS, preprocess
+from ..samples import Samples, thinned, thinned_members
+from .accuracy import Confusion
+
+FEATURE_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
+# Hundreds of models are fitted, and the methods differ most where pixels are few.
+TRAINING_PIXELS_PER_CLASS = 200
+TEST_PIXELS = 10_000
+# Past this product of bands and classes, DBFE of all bands takes longer than all the rest.
+DBFE_SIZE = 4000
+
+
+class Chain(NamedTuple):
+    """A PREPROCESS and an EXTRACT option."""
+
+    preprocess: str
+    extract: str
+
+
+EXTRACTIONS = tuple(name for name, method in METHODS["extract"].items() if method.short)
+FOR_FEW_BANDS = (*(Chain("none", name) for name in EXTRACTIONS), Chain("pca", "none"))
+FOR_MANY_BANDS = (
+    *(Chain("ppp", name) for name in EXTRACTIONS),
+    Chain("average", "da"),
+    Chain("none", "da"),
+    Chain("none", "dbfe"),
+    Chain("pca", "none"),
+)
+
+
+class Trial(NamedTuple):
+    """Pixels to learn from and pixels to test on, which may have further classes."""
+
+    train: Samples
+    test: Samples
+
+    @classmethod
+    def of(cls, train: Samples, test: Samples, fold: Fold | None = None) -> Trial:
+        """A bounded number of the pixels of a fold, or of two whole sets."""
+        learn, check = fold or Fold(np.arange(len(train)), np.arange(len(test)))
+        kept = np.concatenate(thinned_members(train.labels[learn], TRAINING_PIXELS_PER_CLASS))
+        return cls(train.take(np.sort(learn[kept])), test.take(thinned(check, TEST_PIXELS)))
+
+
+class Score(NamedTuple):
+    """One point of a curve, over all trials."""
+
+    method: Chain
+    n_features: int
+    confusion: Confusion
+
+
+def methods_for(samples: Samples) -> list[Chain]:
+    n_bands = samples.spectra.shape[1]
+    if n_bands <= FEW_BANDS:
+        return list(FOR_FEW_BANDS)
+    too_large = n_bands * samples.n_classes > DBFE_SIZE
+    return [each for each in FOR_MANY_BANDS if not (too_large and each == ("none", "dbfe"))]
+
+
+def run_trial(
+    trial: Trial, methods: Sequence[Chain], seed: int, monitor: Monitor
+) -> Iterator[Score]:
+    """Fit each method with each number of features, and test it with per-pixel Gaussian ML."""
+    reduced = {
+        name: _preprocessed(trial, Options(preprocess=name, seed=seed), monitor)
+        for name in dict.fromkeys(method.preprocess for method in methods)
+    }
+    for method in methods:
+        train, test = reduced[method.preprocess]
+        for extraction, count in _extractions(train, method.extract, monitor):
+            monitor.check()
+            features = extraction.features[:, :count]
+            found = estimate(features, extraction.labels, "auto", train.class_names)
+            classifier = Gaussians(found.means, found.covariances, np.ones(train.n_classes))
+            predicted = classifier.scores(extraction.step(test.spectra)[:, :count]).argmax(axis=1)
+            yield Score(method, count, Confusion.of(test.labels, predicted, test.n_classes))
+
+
+def pooled(trials: Sequence[Sequence[Score]]) -> list[Score]:
+    """Add up the trials' scores, for the points that every trial reached."""
+    points = defaultdict(list)
+    for scores in trials:
+        for method, count, confusion in scores:
+            points[method, count].append(confusion.counts)
+    return [
+        Score(method, count, Confusion(np.sum(matrices, axis=0)))
+        for (method, count), matrices in points.items()
+        if len(matrices) == len(trials)
+    ]
+
+
+def _preprocessed(trial: Trial, options: Options, monitor: Monitor) -> Trial:
+    step = preprocess(trial.train, options, monitor).projection
+    return Trial(*(replace(part, spectra=step(part.spectra), wavelengths=None) for part in trial))
+
+
+def _extractions(train: Samples, name: str, monitor: Monitor) -> Iterator[tuple[Extraction, int]]:
+    """A fitted step and how many of its features to use, for each number that it can give."""
+
+    def fitted(count: int) -> Extraction:
+        return METHODS["extract"][name].extract(train, Options(n_features=count), monitor)
+
+    if name == "select":  # the best n features need not be among the best n + 1
+        yield from ((fitted(count), count) for count in _counts_up_to(train.spectra.shape[1]))
+    else:
+        largest = fitted(FEATURE_COUNTS[-1])
+        yield from ((largest, count) for count in _counts_up_to(largest.step.n_outputs))
+
+
+def _counts_up_to(most: int) -> list[int]:
+    return sorted({min(count, most) for count in FEATURE_COUNTS})

@@ -1,0 +1,4 @@
+"""Linear algebra and statistics that every stage uses: projections, covariances, calibration.
+
+It may import `grid`, and the basic types of `core`.
+"""

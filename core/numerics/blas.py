@@ -1,0 +1,69 @@
+"""Matrix arithmetic that suits the processor: in pieces that fit its cache, on one thread each.
+
+Our matrices are small. On them its threads gain nothing, and when the cores are busy they spin
+in wait for each other, which makes training ten times slower.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import numpy as np
+from numpy.linalg import _umath_linalg
+
+# As Linux distributions and conda name them, and as numpy's own wheels do.
+SPELLINGS = ("openblas_{}_num_threads", "scipy_openblas_{}_num_threads64_")
+VALUES_IN_CACHE = 2**18
+# OpenBLAS starts threads of its own for larger products, and they would fight ours.
+SINGLE_THREAD_PRODUCT = 2**18
+_lock = threading.Lock()
+_before: list[int] = []
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """The setting is the whole process's, so the last run to finish puts it back."""
+    get_count, set_count = _controls()
+    with _lock:
+        _before.append(get_count())
+        set_count(1)
+    try:
+        yield
+    finally:
+        with _lock:
+            set_count(_before.pop())
+
+
+@cache
+def _controls() -> tuple[Callable[[], int], Callable[[int], object]]:
+    """OpenBLAS's getter and setter. Any other library is left as it is."""
+    library = ctypes.CDLL(str(_umath_linalg.__file__))
+    for spelling in SPELLINGS:
+        if hasattr(library, spelling.format("set")):
+            return library[spelling.format("get")], library[spelling.format("set")]
+    return lambda: 1, lambda count: None
+
+
+def pieces(n_rows: int, row_length: int) -> Iterator[slice]:
+    """Cut rows into runs whose values stay in the cache between one step and the next."""
+    step = 2 ** max(int(np.log2(VALUES_IN_CACHE / row_length)), 0)
+    return (slice(start, start + step) for start in range(0, n_rows, step))
+
+
+def product(rows: np.ndarray, matrix: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+    """`rows @ matrix` on the calling thread alone, as a stack of small products."""
+    if out is None:
+        out = np.empty((len(rows), matrix.shape[1]), rows.dtype)
+    step = 2 ** max(int(np.log2(SINGLE_THREAD_PRODUCT / matrix.size)), 4)
+    whole = len(rows) // step * step
+    np.matmul(
+        rows[:whole].reshape(-1, step, matrix.shape[0]),
+        matrix,
+        out=out[:whole].reshape(-1, step, matrix.shape[1]),
+    )
+    np.matmul(rows[whole:], matrix, out=out[whole:])
+    return out

@@ -1,0 +1,75 @@
+"""The one type behind every linear step."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ..grid.scene import Block, Scene
+from .blas import pieces, product
+
+# BLAS makes eight columns sooner than seven, so matrices are padded to a multiple of this.
+LANES = 4
+
+
+@dataclass(frozen=True)
+class Projection:
+    """The map `x @ matrix + offset`, with matrix (inputs, outputs) and offset (outputs,)."""
+
+    matrix: np.ndarray
+    offset: np.ndarray
+
+    @classmethod
+    def linear(cls, matrix: np.ndarray) -> Projection:
+        return cls(matrix, np.zeros(matrix.shape[1]))
+
+    @classmethod
+    def scaling(cls, scale: np.ndarray, offset: np.ndarray) -> Projection:
+        """A gain and an offset for each input."""
+        return cls(np.diag(scale), offset)
+
+    @property
+    def n_inputs(self) -> int:
+        return self.matrix.shape[0]
+
+    @property
+    def n_outputs(self) -> int:
+        return self.matrix.shape[1]
+
+    def then(self, later: Projection) -> Projection:
+        """This step and the next, folded into one."""
+        return Projection(self.matrix @ later.matrix, self.offset @ later.matrix + later.offset)
+
+    def of_stored(self, scene: Scene) -> Projection:
+        """The same step for the scene's stored values, before their scale and offset."""
+        return Projection.scaling(scene.scale, scene.offset).then(self)
+
+    def centred_on(self, spectra: np.ndarray) -> Projection:
+        """With an offset that takes their mean to 0, where float32 is finest."""
+        return Projection(self.matrix, -spectra.mean(axis=0, dtype=np.float64) @ self.matrix)
+
+    def first(self, count: int) -> Projection:
+        """Only the leading outputs."""
+        return Projection(self.matrix[:, :count], self.offset[:count])
+
+    def __call__(self, spectra: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
+        """Project (pixels, inputs) values of any type, converting a piece at a time."""
+        # Values that `dtype` cannot hold keep their precision until the offset is added.
+        working = np.promote_types(spectra.dtype, dtype)
+        matrix = np.zeros((self.n_inputs, -(-self.n_outputs // LANES) * LANES), working)
+        matrix[:, : self.n_outputs] = self.matrix
+        features = np.empty((len(spectra), matrix.shape[1]), working)
+        for piece in pieces(len(spectra), self.n_inputs):
+            product(spectra[piece].astype(working, copy=False), matrix, out=features[piece])
+        features = features[:, : self.n_outputs] + self.offset.astype(working)
+        return features.astype(dtype, copy=False)
+
+    def of_block(self, block: Block) -> Block:
+        """Project a window in float32. Invalid pixels become 0."""
+        with np.errstate(all="ignore"):  # nodata may be NaN or huge
+            features = self(block.pixels.reshape(-1, self.n_inputs), np.float32)
+        features = features.reshape(*block.valid.shape, self.n_outputs)
+        features[~block.valid] = 0
+        return Block(features, block.valid)

@@ -1,0 +1,108 @@
+"""Parametric projection pursuit (Jimenez and Landgrebe 1994): the indices and their optimiser."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..monitor import SILENT, Monitor
+from ..numerics import lazy_scipy as scipy
+from .entropy import negative_entropy
+from .grouping import membership
+
+# From a (bands, groups) matrix to a value to maximise and its gradient in the matrix.
+Index = Callable[[np.ndarray], "tuple[float, np.ndarray]"]
+
+# Added to each distance, so that a hopeless pair of classes cannot claim all the attention.
+FLOOR = 0.1
+
+
+@dataclass(frozen=True)
+class BhattacharyyaIndex:
+    """The log of a power mean of all pairs' Bhattacharyya distances in the projected space.
+
+    means : (classes, bands)
+    covariances : (classes, bands, bands), or (1, bands, bands) if shared. They may be singular,
+        since only their projections are inverted.
+    power : 1 gives the average; the further below 0, the closer to the minimum.
+    """
+
+    means: np.ndarray
+    covariances: np.ndarray
+    power: float
+
+    @cached_property
+    def _pairs(self) -> tuple[np.ndarray, ...]:
+        return np.triu_indices(len(self.means), 1)
+
+    def __call__(self, matrix: np.ndarray) -> tuple[float, np.ndarray]:
+        first, second = self._pairs
+        # A shared covariance makes one pair with itself, and broadcasting serves all the others.
+        one, other = (first, second) if len(self.covariances) > 1 else ([0], [0])
+        half_projected = self.covariances @ matrix
+        own = matrix.T @ half_projected
+        average = (own[one] + own[other]) / 2
+        inverse = np.linalg.inv(average)
+        gaps = self.means[first] - self.means[second]
+        projected = gaps @ matrix
+        solved = (inverse @ projected[..., None])[..., 0]
+
+        own_logs = np.linalg.slogdet(own)[1]
+        distances = (projected * solved).sum(axis=1) / 8 + FLOOR
+        distances += (np.linalg.slogdet(average)[1] - (own_logs[one] + own_logs[other]) / 2) / 2
+        logs = self.power * np.log(distances)
+        shares = np.exp(logs - logs.max())
+        value = (logs.max() + np.log(shares.mean())) / self.power
+
+        # With v = S^-1 g, a distance changes by g v' / 4 + the sum over the pair's two classes
+        # of C A (S^-1 - (A' C A)^-1 - v v' / 4) / 2, where C is the class's covariance.
+        slopes = shares / shares.sum() / distances
+        gradient = gaps.T @ (slopes[:, None] * solved) / 4
+        classes = np.arange(len(own))[:, None]
+        weights = slopes * ((classes == one).astype(float) + (classes == other))
+        factors = np.tensordot(weights, np.broadcast_to(inverse, (len(gaps), *own.shape[1:])), 1)
+        factors -= weights.sum(axis=1)[:, None, None] * np.linalg.inv(own)
+        factors -= (weights[:, None] * solved.T) @ solved / 4
+        return float(value), gradient + (half_projected @ factors).sum(axis=0) / 2
+
+
+@dataclass(frozen=True)
+class EntropyIndex:
+    """The negative entropy of the projected (pixels, bands) spectra. It uses no labels."""
+
+    spectra: np.ndarray
+
+    def __call__(self, matrix: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = negative_entropy(self.spectra @ matrix)
+        return value, self.spectra.T @ gradient
+
+
+def pursue(
+    index: Index,
+    edges: tuple[int, ...],
+    penalty: float,
+    steps: int,
+    monitor: Monitor = SILENT,
+) -> np.ndarray:
+    """The (bands, groups) weights that maximise the index, from a start at the plain averages.
+
+    `penalty` multiplies the mean square by which a group's weights depart from equal ones.
+    Each group's absolute weights sum to 1, so features keep the unit of the bands.
+    """
+    members = membership(edges)
+    stiffness = penalty * members @ (1 / members.sum(axis=0)) / members.shape[1]
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        monitor.check()
+        value, gradient = index(members * weights[:, None])
+        pull = stiffness * (weights - 1)
+        return pull @ (weights - 1) - value, 2 * pull - (gradient * members).sum(axis=1)
+
+    found = scipy.optimize.minimize(
+        loss, np.ones(len(members)), jac=True, method="L-BFGS-B", options={"maxiter": steps}
+    )
+    matrix = members * found.x[:, None]
+    return matrix / np.abs(matrix).sum(axis=0)

@@ -1,0 +1,117 @@
+"""Fitting projection pursuit to samples, with its groups and restraint from held-out pixels."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..classify.gaussian import Gaussians
+from ..folds import near_folds
+from ..monitor import Monitor
+from ..numerics.calibration import brier_losses, fit_sharpness
+from ..numerics.covariance import POOLING, check_invertible, shrunk
+from ..numerics.geometry import spreads
+from ..numerics.projection import Projection
+from ..numerics.statistics import ClassStatistics, class_statistics
+from ..options import Options
+from ..samples import Samples
+from .grouping import HeldOutDistance, equal_groups, find_groups, gap_edges, membership
+from .pursuit import BhattacharyyaIndex, EntropyIndex, Index, pursue
+
+MOST_GROUPS = 28
+# The first is kept unless another does clearly better on held-out pixels.
+PENALTIES = (0.5, 0.02)
+STEPS, UNRESTRAINED_STEPS = 15, 60
+# Powers that stand for the minimum. The softer one spreads the effort over all the hard pairs.
+SOFT_MINIMUM, HARD_MINIMUM = -1, -20
+HELD_OUT_PIXELS = 2000
+# Each step inverts a matrix for every pair of classes, unless they share a covariance.
+MOST_OWN_COVARIANCES = 24
+
+
+def fit_pursuit(
+    samples: Samples, options: Options, monitor: Monitor
+) -> tuple[Projection, tuple[int, ...], str]:
+    """The projection, the edges of its groups, and a sentence on how it was restrained."""
+    statistics = class_statistics(samples.spectra, samples.labels, monitor)
+    n_bands = statistics.means.shape[1]
+    few = samples.thinned(HELD_OUT_PIXELS)
+    if options.n_groups:
+        edges = equal_groups(n_bands, min(options.n_groups, n_bands))
+    else:
+        edges = _held_out_groups(few, statistics, options, monitor)
+    if options.index == "entropy":
+        index: Index = EntropyIndex(few.spectra.astype(np.float64))
+        penalty, how = 0.0, "for the least normal projection"
+    elif options.covariance == "sample":
+        averages = statistics.projected(Projection.linear(membership(edges)))
+        check_invertible(averages, samples.class_names)
+        power = 1 if options.index == "average" else HARD_MINIMUM
+        index = BhattacharyyaIndex(statistics.means, statistics.covariances, power)
+        penalty, how = 0.0, "without restraint, as in the papers"
+    else:
+        index = _restrained_index(statistics, options)
+        penalty = _held_out_penalty(few, edges, options, monitor)
+        how = f"with a pull of {penalty:g} towards plain averages, which held-out pixels support"
+    steps = UNRESTRAINED_STEPS if options.covariance == "sample" else STEPS
+    return Projection.linear(pursue(index, edges, penalty, steps, monitor)), edges, how
+
+
+def _noise(statistics: ClassStatistics) -> np.ndarray:
+    """White noise as strong as a typical band's own, which second differences lay bare."""
+    variances = spreads(statistics) ** 2
+    rough = np.diff(np.diff(statistics.pooled, 2, axis=0), 2, axis=1).diagonal() / 6
+    level = np.median(rough) if len(rough) else 0
+    return max(level, 1e-8 * variances.mean()) * np.eye(len(variances))
+
+
+def _restrained_index(statistics: ClassStatistics, options: Options) -> BhattacharyyaIndex:
+    n_classes, n_bands = statistics.means.shape
+    if options.covariance == "pooled" or n_classes > MOST_OWN_COVARIANCES:
+        covariances = statistics.pooled[None]
+    else:
+        covariances = shrunk(statistics, POOLING * n_bands).covariances
+    power = 1 if options.index == "average" else SOFT_MINIMUM
+    return BhattacharyyaIndex(statistics.means, covariances + _noise(statistics), power)
+
+
+def _held_out_groups(
+    samples: Samples, statistics: ClassStatistics, options: Options, monitor: Monitor
+) -> tuple[int, ...]:
+    most = MOST_GROUPS
+    if options.covariance == "sample":
+        most = min(most, int(statistics.counts.min()) - 1)
+    one, other = statistics.means.copy(), statistics.means.copy()
+    for half, fold in zip((one, other), near_folds(samples, options.seed, 2)):
+        for label in np.unique(labels := samples.labels[fold.test]):
+            half[label] = samples.spectra[fold.test[labels == label]].mean(axis=0, dtype=float)
+    merit = HeldOutDistance((one, other), statistics.pooled + _noise(statistics))
+    return find_groups(merit, gap_edges(one.shape[1], samples.wavelengths), most, monitor)
+
+
+def _held_out_penalty(
+    samples: Samples, edges: tuple[int, ...], options: Options, monitor: Monitor
+) -> float:
+    """Try each penalty with a linear classifier, on pixels that the pursuit has not seen."""
+    folds = near_folds(samples, options.seed, 2)
+    if not folds:
+        return PENALTIES[0]
+    scores: list[list[np.ndarray]] = [[] for _ in PENALTIES]
+    equal = np.full(samples.n_classes, 1 / samples.n_classes)
+    for train, test in folds:
+        statistics = class_statistics(samples.spectra[train], samples.labels[train])
+        index = _restrained_index(statistics, replace(options, covariance="pooled"))
+        for found, penalty in zip(scores, PENALTIES):
+            matrix = pursue(index, edges, penalty, STEPS, monitor)
+            linear = Gaussians(index.means @ matrix, matrix.T @ index.covariances @ matrix, equal)
+            found.append(linear.scores(samples.spectra[test] @ matrix))
+    tested = np.concatenate([fold.test for fold in folds])
+    labels = samples.labels[tested]
+    losses = np.array([
+        brier_losses(each * fit_sharpness(each, labels), labels) for each in map(np.vstack, scores)
+    ])  # fmt: skip
+    gains = losses[0] - losses
+    # Pixels of one polygon err together, so the groups are the independent trials.
+    doubt = gains.std(axis=1) / np.sqrt(len(np.unique(samples.group_ids[tested])))
+    return PENALTIES[int((gains.mean(axis=1) - 2 * doubt).argmax())]

@@ -1,0 +1,137 @@
+"""Reading only the ground around chosen pixels, packed into a few images."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..grid.scene import Block, Scene
+from ..grid.windows import Window
+from ..monitor import Monitor
+from ..numerics.projection import Projection
+from ..samples import Samples
+
+LONGEST_SIDE = 384
+MOSAIC_PIXELS = 2**17
+# Reading one more window costs about as much as this many pixels.
+WINDOW_COST = 50
+AFFORDABLE_AREA = 2**20
+N_STRIPS, STRIP = 16, (6, 96)
+
+
+class Patch(NamedTuple):
+    """A window, and the indices of the positions that it surrounds."""
+
+    window: Window
+    members: np.ndarray
+
+
+class Mosaic(NamedTuple):
+    """Patches side by side, parted by nodata. `pixels` finds each member in the flat block."""
+
+    block: Block
+    members: np.ndarray
+    pixels: np.ndarray
+
+
+def cover(positions: np.ndarray, margin: int, shape: tuple[int, int]) -> list[Patch]:
+    """Windows of a small total area that hold each (row, column) position with its margin."""
+
+    def divide(members: np.ndarray) -> list[Patch]:
+        low, high = positions[members].min(axis=0), positions[members].max(axis=0)
+        tight = Window(*low.tolist(), *(high - low + 1).tolist())
+        whole, side = [Patch(tight.grown(margin, shape), members)], max(tight[2:])
+        if side <= 2 * margin + 4:
+            return whole
+        axis = (high - low).argmax()
+        first = positions[members, axis] <= (low[axis] + high[axis]) // 2
+        parts = divide(members[first]) + divide(members[~first])
+        return parts if side > LONGEST_SIDE or area(parts) < area(whole) else whole
+
+    return divide(np.arange(len(positions))) if len(positions) else []
+
+
+def area(patches: list[Patch]) -> int:
+    return sum(window.height * window.width + WINDOW_COST for window, _ in patches)
+
+
+def is_affordable(positions: np.ndarray, margin: int, shape: tuple[int, int]) -> bool:
+    """Whether the ground around the positions takes only about a second to work on."""
+    return area(cover(positions, margin, shape)) <= AFFORDABLE_AREA
+
+
+def affordable(samples: Samples, margin: int, shape: tuple[int, int]) -> Samples:
+    """The samples, or only a few if they are many and lie far apart."""
+    return samples if is_affordable(samples.known_positions, margin, shape) else samples.few()
+
+
+def read_mosaic(
+    scene: Scene,
+    reduction: Projection,
+    positions: np.ndarray,
+    patches: list[Patch],
+    monitor: Monitor,
+    cell: int = 1,
+) -> Mosaic:
+    """The reduced features of the patches, as one image that keeps the scene's grid of cells."""
+    reduction = reduction.of_stored(scene)
+    slots, shape = _shelved([patch.window for patch in patches], cell)
+    block = Block(np.zeros((*shape, reduction.n_outputs), np.float32), np.zeros(shape, bool))
+    pixels = []
+    for (window, members), slot in zip(patches, slots):
+        monitor.check()
+        block.pixels[slot.slices], block.valid[slot.slices] = reduction.of_block(scene.read(window))
+        pixels.append((positions[members] - window[:2] + slot[:2]) @ (shape[1], 1))
+    return Mosaic(block, np.concatenate([patch.members for patch in patches]), np.hstack(pixels))
+
+
+def gather(
+    scene: Scene,
+    reduction: Projection,
+    positions: np.ndarray,
+    margin: int,
+    compute: Callable[[Block], np.ndarray],
+    monitor: Monitor,
+    cell: int = 1,
+) -> np.ndarray:
+    """What `compute` makes of the reduced scene at those of the positions that are valid."""
+    values, members = [], []
+    for patches in _batches(cover(positions, margin, scene.shape)):
+        mosaic = read_mosaic(scene, reduction, positions, patches, monitor, cell)
+        valid = mosaic.block.valid.ravel()[mosaic.pixels]
+        at = np.unravel_index(mosaic.pixels[valid], mosaic.block.valid.shape)
+        values.append(compute(mosaic.block)[at])
+        members.append(mosaic.members[valid])
+    return np.concatenate(values)[np.concatenate(members).argsort()]
+
+
+def spread_positions(shape: tuple[int, int]) -> np.ndarray:
+    """Pixels from all over a scene, in a few strips so that they are quick to read."""
+    order = np.arange(N_STRIPS)
+    shares = np.column_stack([(order + 0.5) / N_STRIPS, (order * 0.618 + 0.5) % 1])
+    size = np.minimum(STRIP, shape)
+    corners = np.clip((shares * shape).astype(int) - size // 2, 0, shape - size)
+    return np.unique((corners[:, None] + np.argwhere(np.ones(size))).reshape(-1, 2), axis=0)
+
+
+def _batches(patches: list[Patch]) -> Iterator[list[Patch]]:
+    filled = np.cumsum([area([patch]) for patch in patches]) // MOSAIC_PIXELS
+    for batch in np.unique(filled):
+        yield [patches[index] for index in np.flatnonzero(filled == batch)]
+
+
+def _shelved(windows: list[Window], cell: int) -> tuple[list[Window], tuple[int, int]]:
+    """A slot for each window, tallest first in rows, and the shape that holds them all."""
+    total = sum(window.height * window.width for window in windows)
+    width = max(int(np.sqrt(total)), *(window.width for window in windows)) + cell - 1
+    slots, row, column, bottom = list(windows), 0, 0, 0
+    for index in sorted(range(len(windows)), key=lambda index: -windows[index].height):
+        window = windows[index]
+        if column + cell - 1 + window.width > width:
+            row, column = bottom + 1, 0
+        top, left = row + (window.row - row) % cell, column + (window.column - column) % cell
+        slots[index] = window._replace(row=top, column=left)
+        column, bottom = left + window.width + 1, max(bottom, top + window.height)
+    return slots, (bottom, width)
