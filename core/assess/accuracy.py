@@ -13,14 +13,18 @@ class Confusion:
 
     counts : (classes + 1, classes). The last row is "unclassified", which is always wrong.
 
-    A figure that has no pixels to stand on is NaN.
+    Figures for each class are (classes,). A figure that has no pixels to stand on is NaN.
+
+    >>> confusion = Confusion.of(np.array([0, 0, 1, 1]), np.array([0, 1, 1, 1]), 2)
+    >>> confusion.overall_accuracy, confusion.producers_accuracy.tolist(), confusion.kappa
+    (0.75, [0.5, 1.0], 0.5)
     """
 
     counts: np.ndarray
 
     @classmethod
     def of(cls, reference: np.ndarray, mapped: np.ndarray, n_classes: int) -> Confusion:
-        """Count pairs of class indices. A negative `mapped` index is unclassified."""
+        """Count two (pixels,) arrays of class indices. A negative `mapped` one is unclassified."""
         rows = np.where(mapped < 0, n_classes, mapped).astype(np.int64)
         counts = np.bincount(rows * n_classes + reference, minlength=(n_classes + 1) * n_classes)
         return cls(counts.reshape(n_classes + 1, n_classes))
@@ -66,11 +70,15 @@ class Confusion:
 
     @property
     def f1(self) -> np.ndarray:
+        """The harmonic mean of user's and producer's accuracy."""
         return ratio(2 * self.correct, self.mapped_totals + self.reference_totals)
 
     @property
     def kappa(self) -> float:
-        """Cohen's kappa: agreement beyond what the row and column totals give by chance."""
+        """Cohen's kappa, (accuracy - chance) / (1 - chance).
+
+        Chance is the sum over classes of the mapped share times the reference share.
+        """
         chance = ratio(self.mapped_totals, self.total) @ ratio(self.reference_totals, self.total)
         return float(ratio(self.overall_accuracy - chance, 1 - chance))
 

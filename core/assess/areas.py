@@ -13,8 +13,10 @@ import numpy as np
 
 from .accuracy import Confusion, ratio
 
+# The normal quantile that leaves 2.5% in each tail.
 Z_95 = 1.96
-# One unit shows nothing of its stratum's spread, so it is given the most that a share can have.
+# One unit shows nothing of its stratum's spread, so it is given the most that a share can have:
+# q (1 - q) at q = 1/2.
 LARGEST_VARIANCE = 0.25
 
 
@@ -43,10 +45,21 @@ def adjust_for_area(confusion: Confusion, strata: np.ndarray, intervals: bool) -
     """The stratified estimators, which also serve a simple random sample.
 
     strata : (classes + 1,) the mapped area of each class, and last the unclassified area.
+    intervals : False if the units were not drawn at random. Every interval is then NaN.
 
     With A_i the area of stratum i, and q_ij the share of its n_i units that are of class j,
-    the area mapped as i that truly is j is A_i q_ij. Its variance is A_i² q_ij (1 - q_ij) /
-    (n_i - 1), and strata are independent, so each figure's variance is a sum of these.
+    the area mapped as i that truly is j, and its variance, are
+
+        a_ij = A_i q_ij
+        v_ij = A_i² q_ij (1 - q_ij) / (n_i - 1)
+
+    Strata are independent, so with sums over i:
+
+        figure                          variance
+        area T_j = sum a_ij             sum v_ij
+        overall = sum a_ii / sum A_i    sum v_ii / (sum A_i)²
+        user's = q_jj                   v_jj / A_j²
+        producer's P = a_jj / T_j       ((1 - P)² v_jj + P² (sum v_ij - v_jj)) / T_j²
     """
     units = confusion.counts.sum(axis=1, keepdims=True)
     sampled = units[:, 0] > 0

@@ -15,7 +15,7 @@ from .separability import Separability, separability
 
 
 class Pairs(NamedTuple):
-    """The distances of each pair, and its held-out confusion (NaN if neither was tested)."""
+    """Each pair's distances, and its held-out confusion, (pairs,): NaN if neither was tested."""
 
     distances: Separability
     confusion: np.ndarray
@@ -45,7 +45,10 @@ def class_pairs(
 def mutual_confusion(confusion: Confusion) -> np.ndarray:
     """(classes, classes): the share of one class mapped as the other, averaged over both ways.
 
-    Two classes that are alike score about 0.5, however unequal their sizes.
+        (n_ij / n_j + n_ji / n_i) / 2, where n_ij of class j's n_j pixels were mapped as i
+
+    If only one of the two was tested, its share stands alone. Two classes that are alike score
+    about 0.5, however unequal their sizes.
     """
     totals = confusion.reference_totals
     shares, tested = confusion.counts[:-1] / np.maximum(totals, 1), (totals > 0).astype(int)

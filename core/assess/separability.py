@@ -8,7 +8,7 @@ from ..numerics.statistics import ClassStatistics
 
 
 class Separability(NamedTuple):
-    """One entry for each pair of classes `first[i] < second[i]`."""
+    """Four (pairs,) arrays, with an entry for each pair of classes `first[i] < second[i]`."""
 
     first: np.ndarray
     second: np.ndarray
@@ -21,15 +21,21 @@ class Separability(NamedTuple):
 
     @property
     def jeffries_matusita(self) -> np.ndarray:
-        """The same distance on a scale from 0 to 2."""
+        """2 (1 - exp(-B)): the Bhattacharyya distance B on a scale from 0 to 2."""
         return -2 * np.expm1(-self.bhattacharyya)
 
 
 def separability(statistics: ClassStatistics) -> Separability:
     """The Bhattacharyya distance of every pair (Jimenez and Landgrebe 1998).
 
-    With S = (S1 + S2) / 2, the mean term is (m2 - m1)' S^-1 (m2 - m1) / 8, and the covariance
-    term is ln(|S| / sqrt(|S1| |S2|)) / 2. Covariances must be positive definite.
+        mean term = (m2 - m1)' S^-1 (m2 - m1) / 8, with S = (S1 + S2) / 2
+        covariance term = ln(|S| / sqrt(|S1| |S2|)) / 2
+
+    Covariances must be positive definite. For unit variances and means 4 apart:
+
+    >>> statistics = ClassStatistics(np.array([[0.0], [4.0]]), np.ones((2, 1, 1)), np.array([9, 9]))
+    >>> separability(statistics).bhattacharyya.tolist()
+    [2.0]
     """
     means, covariances = statistics.means, statistics.covariances
     first, second = np.triu_indices(len(means), 1)

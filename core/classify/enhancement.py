@@ -1,4 +1,7 @@
-"""Refining class statistics with unlabelled pixels (Shahshahani and Landgrebe 1994)."""
+"""Refining class statistics with unlabelled pixels (Shahshahani and Landgrebe 1994).
+
+The weights follow MultiSpec's definition. The fixed number of passes and the restraint are ours.
+"""
 
 from __future__ import annotations
 
@@ -11,9 +14,9 @@ from ..samples import thinned, thinned_classes
 from .gaussian import Gaussians
 
 ITERATIONS = 10
-# A pixel less likely than this under a class gives it nothing.
+# MultiSpec's hard threshold: a pixel in this tail of a class's chi-square gives it nothing.
 FOREIGN = 1e-6
-# Multiplications in one pass over the unlabelled pixels, and the fewest pixels worth a pass.
+# Our cap on the multiplications in a pass over unlabelled pixels, and the fewest worth a pass.
 PASS_BUDGET = 8e8
 FEWEST_PIXELS = 500
 
@@ -25,12 +28,15 @@ def enhance(
     unlabelled: np.ndarray,
     monitor: Monitor = SILENT,
 ) -> ClassStatistics:
-    """Expectation-maximisation over the training features and (pixels, d) unlabelled ones.
+    """Expectation-maximisation over the training pixels, whose labels stay, and unlabelled ones.
 
-    `statistics`, which must be positive definite, stand for the training pixels throughout, so
-    their regularisation is kept. A scene holds covers that are in no class, so pixels beyond a
-    class's farthest training pixel count less, and a class moves only as far as its training
-    pixels make plausible.
+    A scene holds covers that are in no class, so pixels beyond a class's farthest training pixel
+    count less, and a class moves only as far as its training pixels make plausible.
+
+    statistics : positive definite. They stand for the training pixels throughout, so their
+        regularisation is kept.
+    features, labels : (n, d) and (n,), the training pixels.
+    unlabelled : (pixels, d)
     """
     n_classes, size = statistics.means.shape
     limit = max(int(PASS_BUDGET / (n_classes * size**2)), FEWEST_PIXELS)
@@ -43,12 +49,16 @@ def enhance(
             Gaussians(current.means, current.covariances, priors), unlabelled, reach
         )
         current = _updated(statistics, unlabelled, shares, trust)
+        # One more pixel for each class keeps its prior above 0.
         priors = (shares.sum(axis=0) + 1) / (shares.sum() + n_classes)
     return _restrained(statistics, current)
 
 
 def _reach(statistics: ClassStatistics, classes: list[np.ndarray]) -> np.ndarray:
-    """The squared distance of each class's farthest training pixel, or of a typical pixel."""
+    """(classes,) r²: the squared Mahalanobis distance of each class's farthest training pixel.
+
+    It is at least d, which is the mean for the pixels of a normal class.
+    """
     farthest = [
         Gaussians(mean[None], covariance[None], np.ones(1)).distances(pixels).max()
         for mean, covariance, pixels in zip(statistics.means, statistics.covariances, classes)
@@ -59,7 +69,11 @@ def _reach(statistics: ClassStatistics, classes: list[np.ndarray]) -> np.ndarray
 def _memberships(
     gaussians: Gaussians, pixels: np.ndarray, reach: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Posterior probabilities and weights against outliers, both (pixels, classes)."""
+    """The E step, for (pixels, d) values at a Mahalanobis distance D from each class.
+
+    Returns the posterior probabilities p, and the weights against outliers w = min(1, r / D).
+    Both are (pixels, classes).
+    """
     distances = gaussians.distances(pixels)
     shares = scipy.special.softmax(gaussians.log_weights - distances / 2, axis=1)
     shares[distances > scipy.special.chdtri(pixels.shape[1], FOREIGN)] = 0
@@ -69,7 +83,13 @@ def _memberships(
 def _updated(
     training: ClassStatistics, pixels: np.ndarray, shares: np.ndarray, trust: np.ndarray
 ) -> ClassStatistics:
-    """Statistics of the training pixels and the weighted unlabelled ones together."""
+    """The M step. For a class of n training pixels with mean m and covariance S:
+
+        mean = (n m + sum of p w x) / (n + sum of p w)
+        covariance = (n (S + e e') + sum of p w² (x - mean)(x - mean)') / (n + sum of p w²)
+
+    The sums are over the (pixels, d) unlabelled x, p is `shares`, w is `trust`, and e = m - mean.
+    """
     means, covariances = np.empty_like(training.means), np.empty_like(training.covariances)
     for label, count in enumerate(training.counts):
         near = shares[:, label] > 1e-6
@@ -83,10 +103,14 @@ def _updated(
 
 
 def _restrained(training: ClassStatistics, moved: ClassStatistics) -> ClassStatistics:
-    """Go part of the way from `training` to `moved`.
+    """Go part of the way from `training` (m, S) to `moved` (m + e, C).
 
-    Sampling error alone would cost the training pixels a chi-square of about one for each
-    parameter. A move that costs k times as much comes from foreign pixels; 1 / k^2 of it is kept.
+    The cost of the move is twice the log likelihood that a class's n training pixels lose by it:
+
+        cost = n (e' C^-1 e + trace(C^-1 S) - ln|C^-1 S| - d)
+
+    Sampling error alone would cost about 1 for each of the d (d + 3) / 2 parameters. A move that
+    costs k times as much comes from foreign pixels, and 1 / k² of it is kept.
     """
     size = training.means.shape[1]
     shifts, changes = moved.means - training.means, moved.covariances - training.covariances

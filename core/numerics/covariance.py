@@ -12,7 +12,7 @@ from .geometry import ROUNDING, spreads
 from .looc import leave_one_out_covariances
 from .statistics import ClassStatistics, class_statistics
 
-# In a class's shrunk covariance the common one counts as this many pixels for each feature.
+# Our choice: in a shrunk covariance the common one counts as this many pixels for each feature.
 POOLING = 2
 
 
@@ -23,7 +23,13 @@ def estimate(
     class_names: tuple[str, ...],
     monitor: Monitor = SILENT,
 ) -> ClassStatistics:
-    """Class statistics with positive definite covariances, by a COVARIANCE method."""
+    """Class statistics with positive definite covariances, by a COVARIANCE method.
+
+    features : (pixels, d)
+    labels : (pixels,) indices into `class_names`.
+    method : "sample" is each class's own, "pooled" the common one, "looc" the leave-one-out
+        mixture, and "auto" each class's own shrunk towards the common one.
+    """
     if method == "looc":
         return leave_one_out_covariances(features, labels, monitor)
     statistics = class_statistics(features, labels, monitor)
@@ -50,9 +56,10 @@ def check_invertible(statistics: ClassStatistics, class_names: tuple[str, ...]) 
 
 
 def unique_variances(statistics: ClassStatistics, ridge: float) -> np.ndarray:
-    """Each feature's variance within classes that no other feature explains: mostly its noise.
+    """(d,) each feature's variance within classes that no other explains: mostly its noise.
 
-    It is never less than `ridge` times the feature's whole variance.
+    For the pooled covariance S it is 1 / (S^-1)_kk, the residual of regressing feature k on the
+    rest. `ridge` times each variance is first added to S, so the result is never less than that.
     """
     scale = spreads(statistics)
     correlations = statistics.pooled / np.outer(scale, scale) + ridge * np.eye(len(scale))
@@ -60,10 +67,13 @@ def unique_variances(statistics: ClassStatistics, ridge: float) -> np.ndarray:
 
 
 def common_covariance(statistics: ClassStatistics) -> np.ndarray:
-    """The pooled covariance, with noise added as far as its sample size needs.
+    """(d, d) the pooled covariance S, with noise added as far as its sample size needs.
+
+        S + (d / f) diag(unique variances), where S has f degrees of freedom
 
     Shrinking towards the whole diagonal would bury faint features under changes of brightness.
-    That target takes over only as pixels become too few to tell the noise.
+    That target takes over, through the ridge, only as pixels become too few to tell the noise.
+    The rule and its constants are our own.
     """
     scarcity = statistics.means.shape[1] / max((statistics.counts - 1).sum(), 1)
     ridge = np.clip(0.01 * scarcity**4, 1e-6, 0.01)
@@ -71,7 +81,12 @@ def common_covariance(statistics: ClassStatistics) -> np.ndarray:
 
 
 def shrunk(statistics: ClassStatistics, strength: float) -> ClassStatistics:
-    """Draw each covariance towards the common one, which counts as `strength` pixels."""
+    """Draw each covariance S_i towards the common one C, which counts as `strength` pixels.
+
+        ((n_i - 1) S_i + strength C) / (n_i - 1 + strength)
+
+    An infinite strength gives every class C.
+    """
     freedom = statistics.counts[:, None, None] - 1
     own = freedom / (freedom + strength)
     mixed = own * statistics.covariances + (1 - own) * common_covariance(statistics)

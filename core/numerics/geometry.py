@@ -12,7 +12,11 @@ ROUNDING = 1e-10
 
 
 def spreads(statistics: ClassStatistics) -> np.ndarray:
-    """A positive scale for each feature: its standard deviation within classes, if it has one."""
+    """(d,) a positive scale for each feature.
+
+    It is the first of these that exceeds rounding error: the standard deviation within classes,
+    that of the class means, the largest absolute mean, and 1.
+    """
     within = np.sqrt(np.diag(statistics.pooled))
     between = statistics.means.std(axis=0)
     size = np.abs(statistics.means).max(axis=0)
@@ -21,7 +25,14 @@ def spreads(statistics: ClassStatistics) -> np.ndarray:
 
 
 def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Squared Euclidean distances, (len(first), len(second)), by one matrix product."""
+    """Squared Euclidean distances, (n, m), between (n, d) and (m, d) points.
+
+    |x - y|² = |x|² + |y|² - 2 x'y takes one matrix product. The points are centred first, since
+    far from the origin that difference would lose its digits.
+
+    >>> squared_distances(np.array([[0.0, 0.0]]), np.array([[3.0, 4.0], [1.0, 0.0]])).tolist()
+    [[25.0, 1.0]]
+    """
     centre = second.mean(axis=0)
     first, second = first - centre, second - centre
     distances = first @ (-2 * second.T)
@@ -31,13 +42,20 @@ def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def whitening(centre: np.ndarray, covariance: np.ndarray) -> Projection:
-    """The map to zero mean and unit covariance. `covariance` must be positive definite."""
+    """The map to zero mean and unit covariance: x to L^-1 (x - centre).
+
+    centre : (d,)
+    covariance : (d, d), positive definite. L is its Cholesky factor, so it equals L L'.
+    """
     matrix = np.linalg.inv(np.linalg.cholesky(covariance)).T
     return Projection(matrix, -centre @ matrix)
 
 
 def leading_axes(scatter: np.ndarray) -> tuple[Projection, np.ndarray]:
-    """Eigenvectors and eigenvalues of a scatter matrix, largest first, with repeatable signs."""
+    """The eigenvectors of a (d, d) scatter matrix, and its (d,) eigenvalues, largest first.
+
+    An eigenvector's sign is arbitrary, so its largest entry is made positive, to be repeatable.
+    """
     values, vectors = np.linalg.eigh(scatter)
     vectors = vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))])
     return Projection.linear(vectors[:, ::-1]), np.maximum(values[::-1], 0)
@@ -51,6 +69,7 @@ def principal_scores(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """
     centred = features - features.mean(axis=0, dtype=np.float64)
     spread = centred.std(axis=0)
+    # Dividing by infinity takes a constant feature to 0.
     spread[spread <= ROUNDING * np.abs(features).max(axis=0)] = np.inf
     standard = centred / spread
     axes, variances = leading_axes(standard.T @ standard / len(features))

@@ -1,4 +1,8 @@
-"""The leave-one-out covariance estimate, LOOC (Hoffbeck and Landgrebe 1996)."""
+"""The leave-one-out covariance estimate, LOOC (Hoffbeck and Landgrebe 1996).
+
+The mixtures follow MultiSpec's definition. The grid of shares is ours, and the common covariance
+is pooled by degrees of freedom, so that a tiny class cannot distort the others.
+"""
 
 from __future__ import annotations
 
@@ -17,11 +21,16 @@ _ENDS = (0.0, 0.001, 0.003, 0.01, 0.02)
 SHARES = (*_ENDS, *(step / 20 for step in range(1, 20)), *(1 - end for end in _ENDS))
 # Added to every variance, as a share of the pooled one, so that copied bands do no harm.
 RIDGE = 1e-8
+# Our cap on the work: the most pixels of a class that are left out in turn.
 SCORED_PIXELS = 1000
 
 
 class Anchor(NamedTuple):
-    """A covariance that becomes `grown - loss v v'` without the pixel at v from its mean."""
+    """A (d, d) covariance that becomes `grown - loss v v'` without the pixel at v from its mean.
+
+    For a covariance S with f degrees of freedom, and a pixel from a class of n,
+    grown = S f / (f - 1) and loss = n / ((n - 1)(f - 1)).
+    """
 
     covariance: np.ndarray
     grown: np.ndarray
@@ -31,11 +40,15 @@ class Anchor(NamedTuple):
 def leave_one_out_covariances(
     features: np.ndarray, labels: np.ndarray, monitor: Monitor = SILENT
 ) -> ClassStatistics:
-    """Positive definite statistics of (pixels, d) features, for classes of any size.
+    """Positive definite statistics, for classes of any size.
 
-    Each class takes the point on the path diag(own) - own - pooled - diag(pooled) under which
-    its pixels, left out one at a time, are likeliest. Under three pixels there is nothing to
-    leave out, and the class takes the pooled covariance, drawn a little towards its diagonal.
+    Each class takes the mixture (1 - a) P + a Q under which its pixels, left out one at a time,
+    are likeliest. P and Q are neighbours on the path diag(own), own, pooled, diag(pooled). Under
+    three pixels there is nothing to leave out, and the class takes the pooled covariance, drawn a
+    little towards its diagonal.
+
+    features : (pixels, d)
+    labels : (pixels,) class indices.
     """
     statistics = class_statistics(features, labels)
     scale = spreads(statistics)
@@ -55,7 +68,7 @@ def leave_one_out_covariances(
 
 
 def _path(own: np.ndarray, count: int, pooled: np.ndarray, freedom: int) -> list[Anchor]:
-    """The four anchors, in units of the pooled spread. Diagonals stay as they are."""
+    """The four anchors, in units of the pooled spread. The diagonal ones are never re-estimated."""
     identity = np.eye(len(own))
 
     def full(covariance: np.ndarray, degrees: int) -> Anchor:
@@ -81,10 +94,16 @@ def _likeliest(path: list[Anchor], deviations: np.ndarray, count: int) -> np.nda
 
 
 def _costs(start: Anchor, end: Anchor, deviations: np.ndarray, count: int) -> np.ndarray:
-    """Mean of -2 ln likelihood of the left-out pixels, for each of `SHARES`.
+    """(shares,) the mean of -2 ln likelihood of the left-out pixels, less a constant.
 
-    One basis makes both anchors diagonal, and with them every mixture; leaving out a pixel
-    is then a rank-one change with a closed form.
+    deviations : (pixels, d) the v, from the mean of their class of `count` = n pixels.
+
+    Let G and l be the mixture's `grown` and `loss`, and q = v' G^-1 v. A pixel lies at
+    v n / (n - 1) from the mean of the others, and leaving it out is a rank-one change, so it costs
+
+        ln|G| + ln(1 - l q) + (n / (n - 1))² q / (1 - l q)
+
+    One basis makes both anchors diagonal, and with them every mixture, so no G is inverted.
     """
     shares = np.array(SHARES)
     both = start.grown + end.grown

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,7 +40,13 @@ class Projection:
         return self.matrix.shape[1]
 
     def then(self, later: Projection) -> Projection:
-        """This step and the next, folded into one."""
+        """This step and the next, folded into one: (x A + a) B + b = x (A B) + (a B + b).
+
+        >>> total = Projection.linear(np.ones((2, 1)))
+        >>> doubled = total.then(Projection.scaling(np.array([2.0]), np.array([1.0])))
+        >>> doubled(np.array([[3.0, 4.0]])).tolist()
+        [[15.0]]
+        """
         return Projection(self.matrix @ later.matrix, self.offset @ later.matrix + later.offset)
 
     def of_stored(self, scene: Scene) -> Projection:
@@ -55,10 +62,10 @@ class Projection:
         return Projection(self.matrix[:, :count], self.offset[:count])
 
     def __call__(self, spectra: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
-        """Project (pixels, inputs) values of any type, converting a piece at a time."""
+        """(pixels, outputs) from (pixels, inputs) values of any type, cast a piece at a time."""
         # Values that `dtype` cannot hold keep their precision until the offset is added.
         working = np.promote_types(spectra.dtype, dtype)
-        matrix = np.zeros((self.n_inputs, -(-self.n_outputs // LANES) * LANES), working)
+        matrix = np.zeros((self.n_inputs, math.ceil(self.n_outputs / LANES) * LANES), working)
         matrix[:, : self.n_outputs] = self.matrix
         features = np.empty((len(spectra), matrix.shape[1]), working)
         for piece in pieces(len(spectra), self.n_inputs):
@@ -67,7 +74,7 @@ class Projection:
         return features.astype(dtype, copy=False)
 
     def of_block(self, block: Block) -> Block:
-        """Project a window in float32. Invalid pixels become 0."""
+        """Project a (rows, columns, inputs) window in float32. Invalid pixels become 0."""
         with np.errstate(all="ignore"):  # nodata may be NaN or huge
             features = self(block.pixels.reshape(-1, self.n_inputs), np.float32)
         features = features.reshape(*block.valid.shape, self.n_outputs)

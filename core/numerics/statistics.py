@@ -20,12 +20,12 @@ class ClassStatistics:
 
     @property
     def pooled(self) -> np.ndarray:
-        """The common covariance, with classes weighed by their degrees of freedom."""
+        """The common covariance, (d, d): the sum of (n_i - 1) S_i over the sum of (n_i - 1)."""
         freedom = np.maximum(self.counts - 1, 0)
         return np.tensordot(freedom / max(freedom.sum(), 1), self.covariances, 1)
 
     def projected(self, projection: Projection) -> ClassStatistics:
-        """The statistics that the projected pixels have."""
+        """The statistics of the pixels x A + b: means m A + b, and covariances A' S A."""
         matrix = projection.matrix
         return ClassStatistics(
             projection(self.means), matrix.T @ self.covariances @ matrix, self.counts
@@ -35,9 +35,16 @@ class ClassStatistics:
 def class_statistics(
     features: np.ndarray, labels: np.ndarray, monitor: Monitor = SILENT
 ) -> ClassStatistics:
-    """Sample statistics of (pixels, d) features, for labels 0, 1, ... that all occur.
+    """The mean m and the unbiased covariance S of each class's n pixels.
 
-    Covariances are unbiased; that of a single pixel is zero.
+        S = sum of (x - m)(x - m)' / (n - 1), or 0 for a single pixel
+
+    features : (pixels, d)
+    labels : (pixels,) class indices 0, 1, ... that all occur.
+
+    >>> found = class_statistics(np.array([[1.0], [3.0], [7.0]]), np.array([0, 0, 1]))
+    >>> found.means.tolist(), found.covariances.tolist()
+    ([[2.0], [7.0]], [[[2.0]], [[0.0]]])
     """
     counts = np.bincount(labels)
     means = np.empty((len(counts), features.shape[1]))

@@ -1,4 +1,9 @@
-"""Decision-boundary feature extraction, DBFE (Lee and Landgrebe 1993)."""
+"""Decision-boundary feature extraction, DBFE (Lee and Landgrebe 1993).
+
+A direction helps to classify only if it crosses a boundary between classes, so the features are
+the directions that the boundaries face. The steps follow MultiSpec's definition, except that
+lengths are measured after whitening, and that no pair's matrix is trimmed.
+"""
 
 from __future__ import annotations
 
@@ -17,11 +22,15 @@ from ..options import Options
 from ..samples import Samples, thinned_classes
 from .extraction import Extraction, keep_leading
 
+# Both are MultiSpec's defaults. A pixel in this tail of a class's chi-square is an outlier to it,
+# but so many of the nearest pixels are always kept.
 OUTLIER_SHARE = 0.05
 FEWEST_PIXELS = 5
 
 
 class _Class(NamedTuple):
+    """A whitened class: pixels (n, d), mean (d,), S^-1 (d, d) and ln|S|."""
+
     pixels: np.ndarray
     mean: np.ndarray
     precision: np.ndarray
@@ -29,17 +38,21 @@ class _Class(NamedTuple):
 
 
 class _Side(NamedTuple):
-    """Pixels on their own side of a boundary h = 0, where h is own minus rival -2 ln density.
+    """The n pixels of a class that lie on their own side of its boundary with another class.
 
-    heights : h, which is negative.
-    slopes : the gradient of h.
-    to_rival : squared Mahalanobis distances to the rival class.
+    The boundary is h = 0, where h(x) = D_own² + ln|S_own| - D_other² - ln|S_other|, and D² is the
+    squared Mahalanobis distance.
+
+    pixels : (n, d)
+    heights : (n,) h, which is negative.
+    slopes : (n, d) the gradient of h, 2 S_own^-1 (x - m_own) - 2 S_other^-1 (x - m_other).
+    to_other : (n,) D_other².
     """
 
     pixels: np.ndarray
     heights: np.ndarray
     slopes: np.ndarray
-    to_rival: np.ndarray
+    to_other: np.ndarray
 
 
 def extract(samples: Samples, options: Options, monitor: Monitor) -> Extraction:
@@ -52,11 +65,19 @@ def extract(samples: Samples, options: Options, monitor: Monitor) -> Extraction:
 def decision_boundary_features(
     features: np.ndarray, labels: np.ndarray, statistics: ClassStatistics, monitor: Monitor = SILENT
 ) -> tuple[Projection, np.ndarray]:
-    """All d directions, best first, and their eigenvalues, which sum to 1 at most.
+    """The eigenvectors of the decision-boundary feature matrix.
 
-    They are the principal axes of the unit normals to the Gaussian boundaries between pairs of
-    classes. Lengths and angles are measured after whitening by the mean covariance, so that no
-    feature counts for more because of its unit. Covariances must be positive definite.
+        M = mean over pairs of classes of (mean over the pair's boundary points of N N')
+
+    N is the unit normal to the pair's Gaussian boundary. Lengths and angles are measured after
+    whitening by the mean covariance, so that no feature counts for more because of its unit.
+
+    features : (pixels, d)
+    labels : (pixels,) class indices.
+    statistics : of those pixels. Covariances must be positive definite.
+
+    Returns a (d, d) projection, best direction first, and its (d,) eigenvalues. They sum to 1,
+    less the share of pairs in which a class has no pixel on its own side.
     """
     sphere = whitening(statistics.means.mean(axis=0), statistics.covariances.mean(axis=0))
     white = statistics.projected(sphere)
@@ -79,15 +100,15 @@ def decision_boundary_features(
     return sphere.then(axes), eigenvalues
 
 
-def _side(own: _Class, rival: _Class, cut: float) -> _Side:
+def _side(own: _Class, other: _Class, cut: float) -> _Side:
     """The typical pixels of a class that the two-class rule gets right."""
-    own_gaps, rival_gaps = own.pixels - own.mean, own.pixels - rival.mean
-    own_pull, rival_pull = own_gaps @ own.precision, rival_gaps @ rival.precision
-    to_own, to_rival = (own_gaps * own_pull).sum(axis=1), (rival_gaps * rival_pull).sum(axis=1)
-    heights = to_own - to_rival + own.log_determinant - rival.log_determinant
+    own_gaps, other_gaps = own.pixels - own.mean, own.pixels - other.mean
+    own_pull, other_pull = own_gaps @ own.precision, other_gaps @ other.precision
+    to_own, to_other = (own_gaps * own_pull).sum(axis=1), (other_gaps * other_pull).sum(axis=1)
+    heights = to_own - to_other + own.log_determinant - other.log_determinant
     right = np.flatnonzero(heights < -1e-9)  # identical classes differ by rounding alone
     kept = right[_within(to_own[right], cut)]
-    return _Side(own.pixels[kept], heights[kept], 2 * (own_pull - rival_pull)[kept], to_rival[kept])
+    return _Side(own.pixels[kept], heights[kept], 2 * (own_pull - other_pull)[kept], to_other[kept])
 
 
 def _within(distances: np.ndarray, cut: float) -> np.ndarray:
@@ -97,13 +118,19 @@ def _within(distances: np.ndarray, cut: float) -> np.ndarray:
 
 
 def _normals(start: _Side, end: _Side, cut: float) -> np.ndarray:
-    """Unit normals where the line from each pixel to its nearest partner meets the boundary."""
-    partners = _within(end.to_rival, cut)
+    """(n, d) unit normals to the boundary, one for each of the n pixels of `start`.
+
+    Each pixel x is joined to the nearest pixel y of `end` that is not far from x's class. Along
+    x + t (y - x), h is height + slope t + curve t², which has one root between 0 and 1. The
+    gradient of h is linear in x, so at the root it is a mix of the gradients at x and y.
+    """
+    partners = _within(end.to_other, cut)
     nearest = partners[squared_distances(start.pixels, end.pixels[partners]).argmin(axis=1)]
-    # Along the line h = height + slope t + curve t^2, with one root between 0 and 1.
+    # `end` measures h from its own side, so its heights and slopes change sign here.
     slope = (start.slopes * (end.pixels[nearest] - start.pixels)).sum(axis=1)
     curve = -end.heights[nearest] - start.heights - slope
     root = np.sqrt(np.maximum(slope**2 - 4 * curve * start.heights, 0))
+    # This form of the quadratic formula holds for a flat boundary too, where curve is 0.
     t = (-2 * start.heights / (slope + root))[:, None]
     normals = (1 - t) * start.slopes - t * end.slopes[nearest]
     return normals / np.linalg.norm(normals, axis=1, keepdims=True)

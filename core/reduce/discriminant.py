@@ -1,4 +1,4 @@
-"""Fisher's discriminant analysis."""
+"""Fisher's discriminant analysis, DA: the directions in which class means lie furthest apart."""
 
 from __future__ import annotations
 
@@ -20,9 +20,16 @@ def extract(samples: Samples, options: Options, monitor: Monitor) -> Extraction:
 
 
 def discriminant_features(statistics: ClassStatistics) -> tuple[Projection, np.ndarray]:
-    """The leading eigenvectors of Sw^-1 Sb, at most classes - 1, and their eigenvalues.
+    """The leading eigenvectors of Sw^-1 Sb, where the c classes weigh the same:
 
-    Classes weigh the same in both scatter matrices. A singular Sw is pseudo-inverted.
+        Sw = sum of S_i / c
+        Sb = sum of (m_i - m)(m_i - m)' / c, with m the mean of the class means m_i
+
+    This is MultiSpec's definition with equal class weights. It is solved by whitening Sw and taking
+    the principal axes of the whitened means. A singular Sw is pseudo-inverted.
+
+    Returns a (d, k) projection that takes m to 0, and its (k,) eigenvalues: the ratios of variance
+    between classes to variance within them. k is c - 1, or the rank of Sw if that is less.
     """
     whiten = _whitener(statistics.covariances.mean(axis=0), spreads(statistics))
     centre = statistics.means.mean(axis=0)
@@ -34,7 +41,10 @@ def discriminant_features(statistics: ClassStatistics) -> tuple[Projection, np.n
 
 
 def _whitener(covariance: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    """W, (d, rank), with W W' the pseudo-inverse of the covariance."""
+    """W, (d, rank), with W W' the pseudo-inverse of the (d, d) covariance.
+
+    scale : (d,) each feature's spread. If nothing varies, W only divides by it.
+    """
     variances, axes = np.linalg.eigh(covariance / np.outer(scale, scale))
     kept = variances > ROUNDING
     if not kept.any():

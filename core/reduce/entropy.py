@@ -7,15 +7,18 @@ import numpy as np
 from ..numerics.geometry import principal_scores, squared_distances
 from ..samples import thinned
 
+# Our cap on the work: the density compares every pixel with every other.
 DENSITY_PIXELS = 800
 
 
 def negative_entropy(features: np.ndarray) -> tuple[float, np.ndarray]:
-    """How far (pixels, d) features are from normal, and the gradient of that in the features.
+    """How far (pixels, d) features are from normal, and the (pixels, d) gradient of that.
 
-    The index is the mean of ln f over the centred and sphered pixels, less its value for a normal
-    density. f is a Gaussian kernel estimate from the other pixels, of Silverman's width. No
-    invertible linear map of the features changes it.
+        index = mean of ln f(z) + r ln(2 pi e) / 2
+
+    z are the centred and sphered pixels, r is their rank, and f is their estimated density. The
+    last term is the entropy of a standard normal, so normal features score about 0. No invertible
+    linear map of the features changes the index.
     """
     sphered, matrix = principal_scores(features)
     if not sphered.size:
@@ -29,12 +32,19 @@ def negative_entropy(features: np.ndarray) -> tuple[float, np.ndarray]:
 
 
 def _mean_log_density(points: np.ndarray) -> tuple[float, np.ndarray]:
-    """The mean leave-one-out log density of (count, size) points, and its gradient."""
+    """The mean leave-one-out log density of (n, r) points, and its (n, r) gradient.
+
+        f(z_i) = mean over j != i of the normal density N(z_i; z_j, h² I)
+        h = (4 / ((r + 2) n)) ^ (1 / (r + 4)), which is Silverman's width for unit variance
+
+    With s_ij the share of f(z_i) that z_j gives, the gradient at z_i is the sum over j of
+    (s_ij + s_ji)(z_j - z_i) / (n h²).
+    """
     count, size = points.shape
     variance = (4 / (size + 2) / count) ** (2 / (size + 4))
     exponents = squared_distances(points, points) / (-2 * variance)
     np.fill_diagonal(exponents, -np.inf)
-    peaks = exponents.max(axis=1, keepdims=True)
+    peaks = exponents.max(axis=1, keepdims=True)  # taken out, or a lone point's sum would be 0
     shares = np.exp(exponents - peaks)
     sums = shares.sum(axis=1, keepdims=True)
     shares /= sums

@@ -1,4 +1,9 @@
-"""Nonparametric weighted feature extraction, NWFE (Kuo and Landgrebe 2004)."""
+"""Nonparametric weighted feature extraction, NWFE (Kuo and Landgrebe 2004).
+
+Scatter is measured from each pixel to its local mean in every class, so pixels near a boundary
+count most, and there can be more features than classes. The steps follow MultiSpec's definition,
+except in the unit of distance and in the weight of a copied pixel.
+"""
 
 from __future__ import annotations
 
@@ -24,11 +29,17 @@ def extract(samples: Samples, options: Options, monitor: Monitor) -> Extraction:
 def nonparametric_features(
     features: np.ndarray, labels: np.ndarray, monitor: Monitor = SILENT
 ) -> tuple[Projection, np.ndarray]:
-    """All d directions, best first, and their eigenvalues.
+    """The eigenvectors of Sw^-1 Sb, from the local scatters T_ij of c equally weighted classes:
 
-    Scatter is measured from each pixel to its local mean in every class, so pixels near a
-    boundary count most, and there can be more features than classes. Classes weigh equally.
+        Sb = sum over i != j of T_ij / c
+        Sw = sum of T_ii / c, then averaged with its own diagonal
+
     Distances are in within-class standard deviations, so the features' units do not matter.
+
+    features : (pixels, d)
+    labels : (pixels,) class indices.
+
+    Returns a (d, d) projection, best direction first, and its (d,) eigenvalues.
     """
     statistics = class_statistics(features, labels)
     scale = spreads(statistics)
@@ -38,9 +49,13 @@ def nonparametric_features(
     for pixels in classes:
         for others in classes:
             monitor.check()
-            total = within if others is pixels else between
-            total += _local_scatter(pixels, others) / len(classes)
+            scatter = _local_scatter(pixels, others) / len(classes)
+            if others is pixels:
+                within += scatter
+            else:
+                between += scatter
     variances = np.diag(within)
+    # A feature that is constant within classes gets 2, which the averaging halves to 1.
     within = (within + np.diag(np.where(variances > COINCIDENT**2, variances, 2))) / 2
     sphere = whitening(np.zeros(len(scale)), within)
     axes, eigenvalues = leading_axes(sphere.matrix.T @ between @ sphere.matrix)
@@ -48,7 +63,11 @@ def nonparametric_features(
 
 
 def _local_scatter(pixels: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Weighted scatter of pixels about their local means among `others`."""
+    """T_ij, (d, d): the scatter of class i's (n, d) `pixels` about class j's (m, d) `others`.
+
+    M(x) = mean of the others y, weighted by 1 / |x - y|
+    T_ij = mean of (x - M(x))(x - M(x))' over the pixels x, weighted by 1 / |x - M(x)|
+    """
     weights = _inverse_shares(np.sqrt(squared_distances(pixels, others)))
     gaps = pixels - weights @ others
     return (gaps.T * _inverse_shares(np.linalg.norm(gaps, axis=1))) @ gaps
@@ -59,5 +78,6 @@ def _inverse_shares(distances: np.ndarray) -> np.ndarray:
 
     A pixel and its copies get next to none, unless there is nothing else.
     """
+    # A huge distance in place of an infinite one, so that a row of copies still sums to 1.
     weights = 1 / np.where(distances > COINCIDENT, distances, 1e30)
     return weights / weights.sum(axis=-1, keepdims=True)

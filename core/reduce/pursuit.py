@@ -1,4 +1,8 @@
-"""Parametric projection pursuit (Jimenez and Landgrebe 1994): the indices and their optimiser."""
+"""Parametric projection pursuit (Jimenez and Landgrebe 1994, section III).
+
+Spectra are projected by a (bands, groups) matrix A. Each column weighs one group of adjacent bands
+and is 0 elsewhere. An index scores A, and `pursue` finds the weights that score best.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +20,7 @@ from .grouping import membership
 # From a (bands, groups) matrix to a value to maximise and its gradient in the matrix.
 Index = Callable[[np.ndarray], "tuple[float, np.ndarray]"]
 
-# Added to each distance, so that a hopeless pair of classes cannot claim all the attention.
+# Our addition to each distance, so that a hopeless pair of classes cannot claim all the attention.
 FLOOR = 0.1
 
 
@@ -24,9 +28,16 @@ FLOOR = 0.1
 class BhattacharyyaIndex:
     """The log of a power mean of all pairs' Bhattacharyya distances in the projected space.
 
-    means : (classes, bands)
-    covariances : (classes, bands, bands), or (1, bands, bands) if shared. They may be singular,
-        since only their projections are inverted.
+    For classes i and j, with g = m_i - m_j, S_i = A' C_i A and S = (S_i + S_j) / 2:
+
+        B = g' A S^-1 A' g / 8 + ln(|S| / sqrt(|S_i| |S_j|)) / 2
+        index = ln(mean over pairs of (B + FLOOR) ^ power) / power
+
+    The paper takes the average or the minimum of B. A power mean spans both, and has a gradient.
+
+    means : (classes, bands) the m_i.
+    covariances : the C_i, (classes, bands, bands), or (1, bands, bands) if shared. They may be
+        singular, since only their projections are inverted.
     power : 1 gives the average; the further below 0, the closer to the minimum.
     """
 
@@ -39,6 +50,7 @@ class BhattacharyyaIndex:
         return np.triu_indices(len(self.means), 1)
 
     def __call__(self, matrix: np.ndarray) -> tuple[float, np.ndarray]:
+        """The index of a (bands, groups) matrix, and its gradient, of the same shape."""
         first, second = self._pairs
         # A shared covariance makes one pair with itself, and broadcasting serves all the others.
         one, other = (first, second) if len(self.covariances) > 1 else ([0], [0])
@@ -54,14 +66,15 @@ class BhattacharyyaIndex:
         distances = (projected * solved).sum(axis=1) / 8 + FLOOR
         distances += (np.linalg.slogdet(average)[1] - (own_logs[one] + own_logs[other]) / 2) / 2
         logs = self.power * np.log(distances)
-        shares = np.exp(logs - logs.max())
+        shares = np.exp(logs - logs.max())  # the largest is taken out, against overflow
         value = (logs.max() + np.log(shares.mean())) / self.power
 
-        # With v = S^-1 g, a distance changes by g v' / 4 + the sum over the pair's two classes
+        # With v = S^-1 A' g, a distance changes by g v' / 4 + the sum over the pair's two classes
         # of C A (S^-1 - (A' C A)^-1 - v v' / 4) / 2, where C is the class's covariance.
-        slopes = shares / shares.sum() / distances
+        slopes = shares / shares.sum() / distances  # of the index, in each pair's distance
         gradient = gaps.T @ (slopes[:, None] * solved) / 4
         classes = np.arange(len(own))[:, None]
+        # (classes, pairs): a pair's slope, once for each of its two sides that the class is on.
         weights = slopes * ((classes == one).astype(float) + (classes == other))
         factors = np.tensordot(weights, np.broadcast_to(inverse, (len(gaps), *own.shape[1:])), 1)
         factors -= weights.sum(axis=1)[:, None, None] * np.linalg.inv(own)
@@ -89,8 +102,14 @@ def pursue(
 ) -> np.ndarray:
     """The (bands, groups) weights that maximise the index, from a start at the plain averages.
 
-    `penalty` multiplies the mean square by which a group's weights depart from equal ones.
-    Each group's absolute weights sum to 1, so features keep the unit of the bands.
+    L-BFGS takes at most `steps` steps from w = 1, over all the bands' weights w at once, to lower
+
+        penalty * (mean over groups of the group's mean of (w - 1)²) - index(A)
+
+    The penalty is our addition to the paper, whose index alone overfits few pixels. Each group's
+    absolute weights are then scaled to sum to 1, so features keep the unit of the bands.
+
+    edges : the groups + 1 band indices that bound the groups.
     """
     members = membership(edges)
     stiffness = penalty * members @ (1 / members.sum(axis=0)) / members.shape[1]

@@ -1,4 +1,8 @@
-"""Choosing a subset of features by the average Bhattacharyya distance between classes."""
+"""Choosing a subset of features by the average Bhattacharyya distance between classes.
+
+Jimenez and Landgrebe (1994, section IV) take this step after each of their reductions. The
+constants are our own.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +26,8 @@ RIDGE = 1e-7
 # With no count given: the most features, and the share of the distance that may be forgone.
 MOST_FEATURES = 30
 FORGONE_SHARE = 0.05
-# The search is exhaustive while it stays within both limits.
+# The search is exhaustive while it stays within both limits: on the calls of `best_addition`,
+# and on the covariance values that they read in all.
 EXHAUSTIVE_STEPS = 2000
 EXHAUSTIVE_VALUES = 2e7
 # Past this size, taking features back out costs much and changes little.
@@ -58,8 +63,16 @@ def select_features(
 class _AverageDistance:
     """The index, and what it becomes with each feature added or removed.
 
-    It is a weighted sum of gap' S^-1 gap / 8 + ln|S| / 2 over pairs of classes, with S their
-    mean covariance. A class paired with itself, at a negative weight, gives the -ln|S_i| terms.
+    For classes i and j, with g = m_i - m_j and S = (S_i + S_j) / 2 on the subset's features, let
+
+        T_ij = g' S^-1 g / 8 + ln|S| / 2
+
+    Their Bhattacharyya distance is T_ij - (T_ii + T_jj) / 2. So its mean over the pairs of c
+    classes is one weighted sum of terms: 2 / (c (c - 1)) for each i < j, and -1 / c for each i = j.
+
+    largest : the size of subset for which a class's own covariance must be invertible.
+
+    In the subscripts of `einsum`, t is a term, k and j are chosen features, and d is any feature.
     """
 
     def __init__(self, statistics: ClassStatistics, largest: int, monitor: Monitor) -> None:
@@ -75,7 +88,11 @@ class _AverageDistance:
         self.n_terms = len(self._weights)
 
     def best_addition(self, subset: Sequence[int]) -> tuple[float, list[int]]:
-        """The best subset with one more feature, after its index."""
+        """The index of the best subset with one more feature, and that subset.
+
+        Regress a new feature on the chosen ones. If v is the variance and u the gap that this
+        leaves unexplained, T grows by u² / (8 v) + ln(v) / 2. One inverse so serves all candidates.
+        """
         totals, chosen = np.zeros(self.size), list(subset)
         for weights, gaps, rows, variances in self._terms(chosen):
             slopes = np.linalg.inv(rows[..., chosen]) @ rows
@@ -88,7 +105,10 @@ class _AverageDistance:
         return totals[best], [*chosen, best]
 
     def best_removal(self, subset: list[int]) -> tuple[float, list[int]]:
-        """The best subset with one feature fewer, after its index."""
+        """The index of the best subset with one feature fewer, and that subset.
+
+        With P = S^-1, T falls by (P g)_k² / (8 P_kk) - ln(P_kk) / 2 when feature k is taken out.
+        """
         totals = np.zeros(len(subset))
         for weights, gaps, rows, _ in self._terms(subset):
             inverses = np.linalg.inv(rows[..., subset])
@@ -100,7 +120,10 @@ class _AverageDistance:
         return totals[best], subset[:best] + subset[best + 1 :]
 
     def _terms(self, subset: list[int]) -> Iterator[tuple[np.ndarray, ...]]:
-        """For a few pairs at a time: weights, gaps, the subset's rows of S, and S's diagonal."""
+        """The terms, t at a time, for a subset of k among d features.
+
+        Yields weights (t,), g (t, d), the subset's rows of S (t, k, d) and its diagonal (t, d).
+        """
         rows, variances = self._halves[:, subset], np.einsum("cdd->cd", self._halves)
         for piece in pieces(self.n_terms, (len(subset) + 1) * self.size):
             self._monitor.check()
@@ -114,6 +137,7 @@ class _AverageDistance:
 
 
 def _distance(gaps: np.ndarray, covariances: np.ndarray) -> np.ndarray:
+    """T, (terms,), from (terms, k) gaps and (terms, k, k) covariances."""
     pulls = np.linalg.solve(covariances, gaps[..., None])[..., 0]
     return (gaps * pulls).sum(axis=1) / 8 + np.linalg.slogdet(covariances)[1] / 2
 
@@ -124,6 +148,7 @@ def _clearly_below(value: float) -> float:
 
 
 def _first_best(totals: np.ndarray) -> int:
+    """The first of the totals that equal the largest but for rounding."""
     return int(np.argmax(totals >= _clearly_below(totals.max())))
 
 
@@ -138,11 +163,13 @@ def _useful_count(index: _AverageDistance, class_size: float) -> int:
     values, subset = np.empty(len(sizes)), list[int]()
     for size in sizes:
         values[size - 1], subset = index.best_addition(subset)
+    # The k-th feature brings k + 1 parameters: a mean, a variance and k - 1 covariances.
     real = values - np.cumsum(sizes + 1) / (4 * class_size) * (1 + np.log(index.size) / 4)
     return int(sizes[np.argmax(real >= real.max() - FORGONE_SHARE * abs(real.max()))])
 
 
 def _exhaustive(index: _AverageDistance, count: int) -> list[int]:
+    """The best of all subsets: every choice of `count` - 1 features, with its best addition."""
     best_value, best = -np.inf, []
     for start in combinations(range(index.size - 1), count - 1):
         value, subset = index.best_addition(start)

@@ -1,7 +1,18 @@
 """ECHO: extraction and classification of homogeneous objects (Kettig and Landgrebe 1976).
 
+The two tests follow MultiSpec's definitions. Let L_i(X) be the log likelihood of class i, summed
+over the pixels of X, and let a cell have c pixels of d features.
+
+- A cell is homogeneous if its pixels' squared Mahalanobis distances to its best class sum to less
+  than a quantile of chi-square with c d degrees of freedom.
+- Fields X and Y may merge if their loss is at most t c ln(10), for the annexation threshold t:
+
+      loss = max L_i(X) + max L_i(Y) - max (L_i(X) + L_i(Y))
+
 The original grows fields in one scan from the top left. Here all fields grow at once, in a few
 rounds, so the result has no direction and depends only on a pixel's surroundings.
+
+A component is one Gaussian: a class, or a subclass.
 """
 
 from __future__ import annotations
@@ -13,7 +24,7 @@ import numpy as np
 from ..numerics import lazy_scipy as scipy
 from ..options import Options
 
-# Pixels of context that a tile needs on every side.
+# Both are our own: the pixels of context that a tile needs on every side, and rounds of merging.
 OVERLAP = 32
 ROUNDS = 4
 
@@ -56,6 +67,7 @@ def echo(
     flat, winners = distances.reshape(-1, len(log_weights)), components.reshape(-1)
     alone = np.flatnonzero(winners < 0)
     winners[alone] = (flat.take(alone, axis=0) - 2 * log_weights).argmin(axis=1)
+    # flat[pixel, winners[pixel]] for every pixel, by its index in the flattened array.
     own = flat.take(np.arange(0, flat.size, len(log_weights)) + winners)
     return Echo(components, own.reshape(valid.shape))
 
@@ -95,7 +107,11 @@ def _classify_cells(
 
 
 def _runs_of_one_component(cells: np.ndarray) -> np.ndarray:
-    """Number the patches of touching cells that agree, whose likelihood ratio is 1; else -1."""
+    """Number the patches of touching cells that agree, which merge at no loss. -1 stays -1.
+
+    `ndimage.label` takes only a mask. So the (rows, columns) cells are laid on the even positions
+    of a grid twice as fine, and the position between two cells is set if they agree.
+    """
     links = np.zeros((2 * cells.shape[0] - 1, 2 * cells.shape[1] - 1), bool)
     links[::2, ::2] = inside = cells >= 0
     links[1::2, ::2] = inside[1:] & (cells[1:] == cells[:-1])
@@ -113,10 +129,12 @@ def _borders(fields: np.ndarray) -> np.ndarray:
 
 
 def _annex(fields: np.ndarray, costs: np.ndarray, borders: np.ndarray, bound: float) -> np.ndarray:
-    """Merge fields and return the component of each cell.
+    """Merge fields, and return the component of each cell, (cells,).
 
     fields : (cells,) the field that each cell starts in.
     costs : (cells, components) negative log likelihoods.
+    borders : (2, borders) pairs of touching fields.
+    bound : the largest loss that a merger may have.
     """
     totals, sizes = _field_costs(fields, costs.T), np.bincount(fields)
     merged = np.arange(len(sizes))
@@ -135,8 +153,9 @@ def _field_costs(fields: np.ndarray, costs: np.ndarray) -> np.ndarray:
 
 
 def _smaller_first(borders: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Each pair of touching fields once, as (smaller, larger), sorted by the smaller."""
+    """(2, pairs): each pair of touching fields once, as (smaller, larger), sorted by the first."""
     low, high = borders.min(axis=0).astype(np.int64), borders.max(axis=0).astype(np.int64)
+    # A pair is packed into the two halves of one integer, so that a plain sort finds the repeats.
     keys = np.where(sizes[low] < sizes[high], low << 32 | high, high << 32 | low)
     keys = np.sort(keys[low != high])
     keys = keys[np.diff(keys, prepend=-1) > 0]
@@ -150,7 +169,9 @@ def _targets(borders: np.ndarray, totals: np.ndarray, bound: float) -> np.ndarra
     choice is itself moving, so that none ends up in a field that it was not tested against.
     """
     small, large = borders
+    # Each field's lowest total is 0, so the lowest sum of two is their loss.
     losses = (totals.take(small, axis=1) + totals.take(large, axis=1)).min(axis=0)
+    # A field's borders are consecutive. Of each such run, keep the first with the least loss.
     starts = np.flatnonzero(np.diff(small, prepend=-1))
     least = np.repeat(np.minimum.reduceat(losses, starts), np.diff(starts, append=len(small)))
     best = np.flatnonzero((losses == least) & (losses <= bound))
@@ -159,4 +180,5 @@ def _targets(borders: np.ndarray, totals: np.ndarray, bound: float) -> np.ndarra
     choices = own.copy()
     choices[small[best]] = large[best]
     choices = np.where(choices[choices] == choices, choices, own)
-    return (np.cumsum(choices == own) - 1)[choices]
+    numbers = np.cumsum(choices == own) - 1  # the fields that stay, counted without gaps
+    return numbers[choices]
