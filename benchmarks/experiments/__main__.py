@@ -4,7 +4,7 @@ from . import geometry, pines_1994, pines_1998, synthetic
 from .pages import DOCS, fill
 
 PAGES = {
-    "guide/dimensions.md": (geometry,),
+    "reference/geometry.md": (geometry,),
     "reference/experiments.md": (synthetic, pines_1994, pines_1998),
 }
 

@@ -27,7 +27,7 @@ def commands(page):
     return [shlex.split(line) for line in blocks.replace("\\\n", "").splitlines()]
 
 
-@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.stem)
 def test_the_commands_run(qgis_process, page, tmp_path, monkeypatch):
     shutil.copytree(SAMPLE, tmp_path / "sample")
     monkeypatch.chdir(tmp_path)
@@ -52,6 +52,27 @@ def test_links_lead_somewhere():
     ]
     assert not [link for link in links if not link.exists()]
     assert set(PAGES[1:]) <= set(links)
+
+
+def test_links_to_headings_find_them():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = [
+        (page.parent / (target or page.name), anchor)
+        for page in PAGES
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text("utf-8"))
+    ]
+    assert links
+    assert not [(target, anchor) for target, anchor in links if anchor not in anchors(target)]
+
+
+def test_the_architecture_names_only_files_that_exist():
+    text = (ROOT / "docs" / "development" / "architecture.md").read_text("utf-8")
+    paths = re.findall(r"`(\w+/[\w/.]*)`", text)
+    assert paths
+    assert not [path for path in paths if not (ROOT / path).exists()]
 
 
 def test_the_reference_is_up_to_date():
