@@ -1,15 +1,20 @@
 # scripts/qgis-python finds or installs QGIS. Whatever is installed goes in .env/.
 QGIS := scripts/qgis-python
 CHECK := .env/check/bin
+OLDEST := .env/oldest
+CONDA = $(shell command -v micromamba || command -v mamba || echo conda)
 SOURCE := __init__.py plugin.py core algorithms scripts benchmarks
 
-.PHONY: demo test check format zip docs pictures experiments benchmark
+.PHONY: demo test test-oldest check format zip docs pictures experiments benchmark
 
 demo:  ## Classify the sample scene, into demo/
 	@$(QGIS) -m hyperpursuit.scripts.demo
 
 test:  ## All tests, or some: make test TESTS=tests/core
 	$(QGIS) --with-tests -m pytest $(TESTS)
+
+test-oldest: $(OLDEST)/ready  ## What needs no QGIS, on the oldest Python, numpy and scipy
+	$(OLDEST)/bin/python -m pytest $(or $(TESTS),tests/core tests/test_loading.py)
 
 check: $(CHECK)/ready  ## Style and types
 	$(CHECK)/ruff check .
@@ -40,4 +45,11 @@ benchmark:  ## Time every algorithm
 $(CHECK)/ready: scripts/requirements-check.txt
 	python3 -m venv .env/check
 	$(CHECK)/pip install --quiet --requirement $<
+	touch $@
+
+$(OLDEST)/ready: tests/requirements-oldest.txt
+	rm -rf $(OLDEST)
+	$(CONDA) create --quiet --yes --prefix "$(CURDIR)/$(OLDEST)" \
+	    --override-channels --channel conda-forge python=3.9 pip
+	$(OLDEST)/bin/python -m pip install --quiet --only-binary :all: --requirement $<
 	touch $@

@@ -51,7 +51,7 @@ class Assess(Algorithm):
                 "REFERENCE",
                 optional=True,
             ),
-            declare.raster(
+            declare.class_map(
                 "REFERENCE_RASTER",
                 "Reference raster",
                 "Instead of samples: true classes on any grid, with nodata where unknown.",

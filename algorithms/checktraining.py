@@ -106,4 +106,4 @@ def _write(job: Job, layer: VectorInput, verdicts: dict[int, tuple[Any, ...]]) -
         for feature in layer.features()
     )
     fields, renderer = make_fields(COLUMNS, kept), suspect_renderer(source.wkbType())
-    job.write_vector("OUTPUT", fields, features, source.wkbType(), source.sourceCrs(), renderer)
+    job.write_vector("OUTPUT", fields, features, source.wkbType(), layer.crs, renderer)

@@ -65,7 +65,8 @@ class Sample(Algorithm):
         with open_class_map(job, "INPUT") as class_map:
             found = survey(class_map, [], monitor, lambda done: monitor.progress(0.3 * done))
             values = sorted(found.pixels)
-            sizes, areas = (np.array([by[v] for v in values]) for by in (found.pixels, found.areas))
+            sizes = np.array([found.pixels[value] for value in values], np.int64)
+            areas = np.array([found.areas[value] for value in values])
             classes = class_map.classes(values)
             counts = _allocate(job, classes, areas, sizes)
             drawn = draw_pixels(

@@ -40,7 +40,7 @@ class SampleData(Algorithm):
     Repository, doi:10.4231/R7RX991C, CC BY 3.0."""
 
     def flags(self) -> int:
-        # This is often the first use of its CRS, which must not be made in a worker: see `base`.
+        # This is often the first use of its CRS, which must not be made in a worker: see `Inputs`.
         return super().flags() | self.Flag.FlagNoThreading
 
     def declare(self) -> list[declare.Definition]:

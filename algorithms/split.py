@@ -57,9 +57,8 @@ class Split(Algorithm):
         source = layer.source
         for name, side in (("TRAINING", ~held), ("VALIDATION", held)):
             chosen = compress(features, side)
-            renderer = None if layer.layer is None else layer.layer.renderer()
             job.write_vector(
-                name, source.fields(), chosen, source.wkbType(), source.sourceCrs(), renderer
+                name, source.fields(), chosen, source.wkbType(), layer.crs, layer.renderer
             )
 
 

@@ -51,6 +51,12 @@ def returned(result: Result | None) -> Result:
     return result
 
 
+def close(dataset: gdal.Dataset) -> None:
+    """Within `gdal_errors`. Left to Python, a failure to close would be printed as a traceback."""
+    # `Close` came with GDAL 3.8.
+    getattr(gdal.Dataset, "Close", gdal.Dataset.__swig_destroy__)(dataset)
+
+
 @contextmanager
 def gdal_settings(settings: Mapping[str, str]) -> Iterator[None]:
     """Set configuration options for this thread alone, and put them back afterwards."""

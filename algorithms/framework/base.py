@@ -17,9 +17,9 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ...core.errors import Cancelled, HyperpursuitError
-from ...core.numerics.blas import one_blas_thread
 from .checks import check_values, unknown_names
 from .declare import Definition
+from .inputs import Inputs, read_inputs
 from .job import Job
 from .resources import icon_path, load_icon, tr
 
@@ -99,7 +99,8 @@ class Algorithm(QgsProcessingAlgorithm):
         self, parameters: dict[str, Any], context: QgsProcessingContext
     ) -> tuple[bool, str]:
         try:
-            self._open_and_check(parameters, context)
+            with _OPENING:
+                check_values(self, parameters, context)
         except HyperpursuitError as error:
             return False, str(error)
         return True, ""
@@ -110,11 +111,15 @@ class Algorithm(QgsProcessingAlgorithm):
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback | None,
     ) -> bool:
-        """Open the inputs once in the main thread, leaving any complaint to the run itself.
-
-        QGIS shares a CRS among layers, and empties it when the thread that first made it ends.
-        """
-        self.checkParameterValues(parameters, context)
+        """Read the input layers in the main thread, leaving any complaint to the run itself."""
+        self._prepared: Inputs | str
+        try:
+            with _OPENING:
+                # Models and `QgsProcessingAlgorithm.run` do not call `checkParameterValues`.
+                check_values(self, parameters, context)
+                self._prepared = read_inputs(self, parameters, context)
+        except (HyperpursuitError, OSError) as error:
+            self._prepared = _explain(error)
         return True
 
     def processAlgorithm(
@@ -123,24 +128,21 @@ class Algorithm(QgsProcessingAlgorithm):
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback | None,
     ) -> dict[str, Any]:
+        inputs = self._prepared
+        del self._prepared  # QGIS may keep this object long after the run
+        if isinstance(inputs, str):
+            raise QgsProcessingException(inputs)
         try:
-            # Models and `QgsProcessingAlgorithm.run` do not call `checkParameterValues`.
-            self._open_and_check(parameters, context)
-            job = Job(self, parameters, context, feedback or QgsProcessingFeedback())
+            job = Job(self, parameters, context, feedback or QgsProcessingFeedback(), inputs)
             for warning in unknown_names(self, parameters):
                 job.monitor.warn(warning)
-            with job.publishing(), one_blas_thread():
+            with job.publishing():
                 self.execute(job)
             return job.plain_results()
         except (HyperpursuitError, Cancelled, OSError, MemoryError) as error:
             message = _explain(error)
         # Raised out here, so that it keeps no traceback alive, with its open files and arrays.
         raise QgsProcessingException(message)
-
-    def _open_and_check(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
-        """Checking opens the input layers, and `context` keeps them for the run."""
-        with _OPENING:
-            check_values(self, parameters, context)
 
 
 def _explain(error: Exception) -> str:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import os
+import platform
 import re
 import shlex
+from pathlib import Path
 from typing import Any
 
 from qgis.core import (
+    QgsApplication,
     QgsDataSourceUri,
     QgsMapLayer,
     QgsProcessing,
@@ -30,7 +32,7 @@ def command_line(
 
     QGIS 3.22 has no `asQgisProcessCommand`, and later ones leave passwords in.
     """
-    words, cautions = ["qgis_process", "run", algorithm.id(), "--"], []
+    words, cautions = [launcher(), "run", algorithm.id(), "--"], []
     for definition in algorithm.parameterDefinitions():
         name, given = definition.name(), parameters.get(definition.name())
         if _is_subset(given):
@@ -48,9 +50,22 @@ def command_line(
             cautions.append(f"{name} was a temporary layer: save it as {name.lower()}.gpkg first.")
             value = f"{name.lower()}.gpkg"
         words.append(f"{name}={str(value).lower() if isinstance(value, bool) else value}")
-    windows = os.name == "nt"
+    windows = platform.system() == "Windows"
     comments = [f"{'REM' if windows else '#'} {caution}" for caution in cautions]
     return "\n".join([*comments, " ".join(map(quoted_for_cmd if windows else shlex.quote, words))])
+
+
+def launcher() -> str:
+    """What starts `qgis_process`, which the Windows and macOS installers do not put on PATH."""
+    prefix = Path(QgsApplication.prefixPath())
+    if platform.system() == "Windows":
+        # OSGeo4W has QGIS in apps/qgis-ltr, say, and a script that sets its environment in bin.
+        path = prefix.parent.parent / "bin" / f"qgis_process-{prefix.name}.bat"
+    elif platform.system() == "Darwin":
+        path = prefix / "bin" / "qgis_process"
+    else:
+        return "qgis_process"
+    return str(path) if path.is_file() else "qgis_process"
 
 
 def quoted_for_cmd(word: str) -> str:

@@ -51,6 +51,17 @@ def raster(name: str, label: str, help: str, optional: bool = False) -> Paramete
     return _build(QgsProcessingParameterRasterLayer, name, label, help, optional=optional)
 
 
+def class_map(name: str, label: str, help: str, optional: bool = False) -> Parameter:
+    """A raster that is opened with its saved style, which may name its classes."""
+    parameter = raster(name, label, help, optional)
+    parameter.setMetadata({"class_map": True})
+    return parameter
+
+
+def is_class_map(parameter: Parameter) -> bool:
+    return "class_map" in parameter.metadata()
+
+
 def vector(
     name: str, label: str, help: str, optional: bool = False, kind: int = ANY_GEOMETRY
 ) -> Parameter:

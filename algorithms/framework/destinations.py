@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from qgis.core import (
     QgsFeatureRenderer,
     QgsMapLayer,
+    QgsMemoryProviderUtils,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeedback,
@@ -17,9 +18,11 @@ from qgis.core import (
     QgsProcessingUtils,
     QgsVectorLayer,
 )
+from qgis.PyQt.QtXml import QDomDocument
 
 from ...core.monitor import Monitor
 from ..files.write.outputs import Location, Outputs
+from ..files.write.staging import clear_abandoned
 from ..files.write.vector_output import Layer, fill_sink, write_layer
 from .checks import given_value
 from .locations import raster_target, vector_target
@@ -50,20 +53,34 @@ class Destinations:
         value = given_value(self._parameters, name, self._context)
         return "" if value is None else str(value)
 
-    def prepare(self) -> None:
-        """Stage every output file that was asked for."""
+    def prepare(self, input_files: Mapping[str, Sequence[Location]]) -> None:
+        """Stage every output file that was asked for, or refuse one that cannot be written."""
+        targets = {}
         for parameter in self._algorithm.destinationParameterDefinitions():
             name = parameter.name()
             if self._as_given(name) and (target := self._target(name, parameter.type())):
-                self.files.add(name, target)
+                targets[name] = target
+        for folder in {target.path.resolve().parent for target in targets.values()}:
+            for kept in clear_abandoned(folder):
+                self._warn(
+                    f"A run was stopped while replacing files. The earlier ones are in {kept}. "
+                    f"Take what you need from there, then delete {kept.parent.name}."
+                )
+        for name, target in targets.items():
+            self.files.add(name, target)
+        for name, locations in input_files.items():
+            for location in locations:
+                self.files.protect(name, location)
+        self.files.require_replaceable()
 
     def write(self, name: str, layer: Layer, renderer: QgsFeatureRenderer | None) -> None:
         if renderer is not None:
             self._renderers[name] = renderer
         if name in self.files.targets:
-            write_layer(
-                layer, self.files.staged(name), self.files.targets[name].layer, self._monitor
-            )
+            staged, table = self.files.staged(name), self.files.targets[name].layer
+            write_layer(layer, staged, table, self._monitor)
+            if renderer is not None and table is None and not self.files.shares_style(name):
+                staged.with_suffix(".qml").write_text(_style_text(layer, renderer), "utf-8")
         else:
             self._not_files[name] = layer
 
@@ -80,7 +97,7 @@ class Destinations:
         return uris
 
     def _finish_style(self, name: str, uri: str) -> None:
-        """Save a vector output's style, or say why an output has no .qml."""
+        """Save a database layer's style, or say why an output has no .qml."""
         target, kind = self.files.targets[name], self._algorithm.parameterDefinition(name).type()
         has_style = name in self._renderers or kind == "rasterDestination"
         if has_style and target.layer is None and self.files.shares_style(name):
@@ -88,8 +105,11 @@ class Destinations:
                 f"{name} is saved without its style, since {target.path.stem}.qml would restyle an "
                 "input too. For a styled result, give it a name that no input has."
             )
-        elif name in self._renderers:
-            _save_style(uri, self._renderers[name])
+        elif has_style and target.layer and (problem := _save_style(uri, self._renderers[name])):
+            self._warn(
+                f"{name} is saved without its style: {problem.strip(' .')}. "
+                "Check that the disk has room."
+            )
 
     def _target(self, name: str, kind: str) -> Location | None:
         if kind == "sink":
@@ -129,21 +149,27 @@ class Destinations:
             self._context.addLayerToLoadOnCompletion(uri, details)
 
 
-def _save_style(uri: str, renderer: QgsFeatureRenderer) -> None:
-    """Make `renderer` the layer's default style: inside a GeoPackage, else in a .qml."""
+def _style_text(layer: Layer, renderer: QgsFeatureRenderer) -> str:
+    """A .qml, for us to write: QGIS would not notice a full disk."""
+    styled = QgsMemoryProviderUtils.createMemoryLayer("", layer.fields, layer.geometry_type)
+    styled.setRenderer(renderer.clone())
+    styled.exportNamedStyle(document := QDomDocument())
+    return document.toString(2)
+
+
+def _save_style(uri: str, renderer: QgsFeatureRenderer) -> str:
+    """Make `renderer` the default style of a layer in a database. Gives the error, if any."""
     layer = QgsVectorLayer(uri, "", "ogr")
     layer.setRenderer(renderer.clone())
-    if layer.storageType() in ("GPKG", "SQLite"):
-        # Saving over a style of the same name would open a dialog, even with no one to answer.
-        n_own, ids, names, *_ = layer.listStylesInDatabase()
-        for style_id, name in zip(ids[:n_own], names):
-            if name == STYLE_NAME:
-                layer.deleteStyleFromDatabase(style_id)
-        # Where there is a V2, the first version warns on the console.
-        save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)
-        save(STYLE_NAME, "", True, "")
-    else:
-        layer.saveNamedStyle(str(Path(uri).with_suffix(".qml")))
+    # Saving over a style of the same name would open a dialog, even with no one to answer.
+    n_own, ids, names, *_ = layer.listStylesInDatabase()
+    for style_id, name in zip(ids[:n_own], names):
+        if name == STYLE_NAME:
+            layer.deleteStyleFromDatabase(style_id)
+    # Where there is a V2, the first version warns on the console.
+    if hasattr(layer, "saveStyleToDatabaseV2"):
+        return layer.saveStyleToDatabaseV2(STYLE_NAME, "", True, "")[1]
+    return layer.saveStyleToDatabase(STYLE_NAME, "", True, "")
 
 
 class _SavedStyle(QgsProcessingLayerPostProcessorInterface):

@@ -5,30 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsFeature,
     QgsFeatureRenderer,
     QgsFields,
-    QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeedback,
-    QgsRasterLayer,
     QgsWkbTypes,
 )
 
 from ...core.errors import Cancelled
 from ...core.monitor import Monitor
-from ..files.samples.vector_input import VectorInput, vector_input
-from ..files.write.outputs import Location
+from ..files.raster.raster_input import RasterInput
+from ..files.samples.vector_input import VectorInput
 from ..files.write.vector_output import Layer, make_feature, make_fields, plain
-from .checks import given_raster, given_value
-from .command import command_line
+from .checks import given_value
 from .destinations import Destinations
-from .locations import files_of
+from .inputs import Inputs
 
 
 class FeedbackMonitor(Monitor):
@@ -60,7 +57,9 @@ class Job:
         parameters: dict[str, Any],
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback,
+        inputs: Inputs,
     ) -> None:
+        self._inputs = inputs
         self.algorithm = algorithm
         self.parameters = parameters
         self.context = context
@@ -90,16 +89,14 @@ class Job:
     def flag(self, name: str) -> bool:
         return self.text(name).lower() in ("true", "1")
 
-    def raster(self, name: str) -> QgsRasterLayer:
-        return given_raster(self.algorithm, self.parameters, name, self.context)
+    def raster(self, name: str) -> RasterInput:
+        return self._inputs.rasters[name]
 
     def vector(self, name: str) -> VectorInput:
-        return cast(VectorInput, self.optional_vector(name))  # `checks` saw that it is there
+        return self._inputs.vectors[name]
 
     def optional_vector(self, name: str) -> VectorInput | None:
-        if not self.has(name):
-            return None
-        return vector_input(self.algorithm, self.parameters, name, self.context)
+        return self._inputs.vectors.get(name)
 
     def cancellable(self, features: Iterable[QgsFeature]) -> Iterator[QgsFeature]:
         for feature in features:
@@ -135,15 +132,13 @@ class Job:
 
     def command_line(self) -> str:
         """The `qgis_process` command that repeats this run."""
-        return command_line(self.algorithm, self.parameters, self.context)
+        return self._inputs.command_line
 
     @contextmanager
     def publishing(self) -> Iterator[None]:
         """Check the outputs' paths before the block, and put the outputs in place after it."""
-        with self._destinations.files as files:
-            self._destinations.prepare()
-            for name, location in self._input_files():
-                files.protect(name, location)
+        with self._destinations.files:
+            self._destinations.prepare(self._inputs.files)
             yield
             self.monitor.check()
             self.results.update(self._destinations.publish())
@@ -157,18 +152,3 @@ class Job:
             return given_value(self.parameters, name, self.context)
         definition = self.algorithm.parameterDefinition(name)
         return None if definition is None else definition.defaultValue()
-
-    def _layer(self, name: str) -> QgsMapLayer | None:
-        kind = self.algorithm.parameterDefinition(name).type()
-        if kind == "raster":
-            return self.raster(name)
-        return self.vector(name).layer if kind == "source" else None
-
-    def _input_files(self) -> Iterator[tuple[str, Location]]:
-        for parameter in self.algorithm.parameterDefinitions():
-            if not self.has(name := parameter.name()):
-                continue
-            if parameter.type() == "file":
-                yield name, Location(Path(self.text(name)))
-            elif (layer := self._layer(name)) is not None:
-                yield from ((name, location) for location in files_of(layer))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import os
 from pathlib import Path
 
 from osgeo import gdal
@@ -47,18 +47,24 @@ def vector_target(name: str, destination: str) -> Location | None:
     return Location(path, layer or path.stem if path.suffix.lower() in DATABASE_SUFFIXES else None)
 
 
-def files_of(layer: QgsMapLayer) -> Iterator[Location]:
-    """The files behind a layer: a raster's header and a VRT's sources too, and its style."""
+def files_of(layer: QgsMapLayer) -> list[Location]:
+    """The files behind a layer: a raster's header and a VRT's sources too, and its style.
+
+    Names such as HDF5:"scene.h5"://cube and addresses on the web are no paths, and on Windows
+    `pathlib` raises errors for them. `os.path.exists` just says no.
+    """
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-    if not parts.get("path"):
-        return
-    path = Path(parts["path"])
-    yield Location(path.with_suffix(".qml"))
+    found = []
+    if os.path.exists(parts.get("path") or ""):
+        path = Path(parts["path"])
+        table = None if layer.providerType() == "gdal" else parts.get("layerName")
+        found = [Location(path.with_suffix(".qml")), Location(path, table or None)]
+        if layer.providerType() != "gdal":
+            found.append(Location(path.with_suffix(".dbf")))
     if layer.providerType() == "gdal":
-        yield from (Location(Path(file)) for file in (str(path), *_raster_files(layer.source())))
-    else:
-        yield Location(path, parts.get("layerName") or None)
-        yield Location(path.with_suffix(".dbf"))
+        files = _raster_files(layer.source().partition("|option:")[0])
+        found += [Location(Path(file)) for file in sorted(files) if os.path.exists(file)]
+    return found
 
 
 def _raster_files(source: str) -> set[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...core.descriptions import MapClass
 from ...core.model import Model
+from ...core.numerics.blas import has_blas, one_blas_thread
 from ...core.saved import SavedModel
 from ..files.maps.class_map import ClassMap
 from ..files.maps.map_survey import MapSummary, MapTally
@@ -17,7 +18,6 @@ from ..files.raster.raster_file import RasterFile
 from ..files.raster.scene import RasterScene
 from ..files.raster.streaming import Stream
 from ..files.samples.shapes import read_mask
-from ..files.samples.vector_input import with_saved_style
 from ..files.write.map_output import Coding, MapPaths, write_map
 from . import declare
 from .job import Job
@@ -28,16 +28,26 @@ def max_threads(job: Job) -> int:
     return getattr(job.context, "maximumThreads", int)()
 
 
-def open_raster(job: Job, name: str = "INPUT") -> RasterFile:
-    return RasterFile(job.raster(name), max_threads(job))
+@contextmanager
+def open_raster(job: Job, name: str = "INPUT") -> Iterator[RasterFile]:
+    """An image to compute on. Until it is closed, BLAS leaves the cores to our own threads."""
+    if not has_blas():
+        job.monitor.warn(
+            "This QGIS has a numpy that was built without BLAS, the library that multiplies "
+            "matrices quickly, so the run will be slow. Updating QGIS or its numpy may cure that."
+        )
+    with RasterFile(job.raster(name), max_threads(job)) as file, one_blas_thread():
+        yield file
 
 
 def class_map_input() -> declare.Parameter:
-    return declare.raster("INPUT", "Class map", "One band of whole class numbers, from any tool.")
+    return declare.class_map(
+        "INPUT", "Class map", "One band of whole class numbers, from any tool."
+    )
 
 
 def open_class_map(job: Job, name: str) -> ClassMap:
-    return ClassMap(with_saved_style(job.raster(name), job.context), max_threads(job))
+    return ClassMap(job.raster(name), max_threads(job))
 
 
 def stream_of(job: Job, scene: RasterScene) -> Stream:

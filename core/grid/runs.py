@@ -16,7 +16,8 @@ NO_OWNER = -1
 class Runs:
     """Runs of pixels in a raster `width` wide. A pixel's number is `row * width + column`.
 
-    starts, ends : (runs,) the first pixel and the one past the last, within one row.
+    starts, ends : (runs,) the first pixel and the one past the last, within one row. They are
+        int64, like all that is reckoned from them: on Windows, numpy 1's default has 32 bits.
     owners : (runs,) the shape that each run belongs to.
     """
 
@@ -80,7 +81,7 @@ class Runs:
 
         The run that starts first keeps the shared pixels; then the longer; then the lower owner.
         """
-        shift = kinds[self.owners] * (self.ends.max(initial=0) + 1)
+        shift = kinds[self.owners].astype(np.int64) * (self.ends.max(initial=0) + 1)
         order = np.lexsort((self.owners, -self.ends, self.starts + shift))
         runs, shift = self.take(order), shift[order]
         reached = np.maximum.accumulate(np.r_[0, runs.ends + shift])[:-1]

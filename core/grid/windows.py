@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 
 class Window(NamedTuple):
     """A rectangle of a raster, by its first row and column and its size."""
@@ -20,6 +22,11 @@ class Window(NamedTuple):
             slice(self.row, self.row + self.height),
             slice(self.column, self.column + self.width),
         )
+
+    def pixel_numbers(self, width: int) -> np.ndarray:
+        """(rows, columns) `row * width + column`, in a raster `width` wide."""
+        rows, columns = (np.arange(span.start, span.stop, dtype=np.int64) for span in self.slices)
+        return rows[:, None] * width + columns
 
     def grown(self, margin: int, shape: tuple[int, int]) -> Window:
         """This window with a margin on every side, cut to a raster of `shape`."""

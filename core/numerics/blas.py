@@ -1,6 +1,6 @@
 """Matrix arithmetic that suits the processor: in pieces that fit its cache, on one thread each.
 
-Our matrices are small. On them its threads gain nothing, and when the cores are busy they spin
+Our matrices are small. On them BLAS's threads gain nothing, and when the cores are busy they spin
 in wait for each other, which makes training ten times slower.
 """
 
@@ -15,13 +15,26 @@ from functools import cache
 import numpy as np
 from numpy.linalg import _umath_linalg
 
-# As Linux distributions and conda name them, and as numpy's own wheels do.
-SPELLINGS = ("openblas_{}_num_threads", "scipy_openblas_{}_num_threads64_")
+# As Linux distributions and conda name them, and as the wheels of numpy 1 and numpy 2 do.
+SPELLINGS = (
+    "openblas_{}_num_threads",
+    "openblas_{}_num_threads64_",
+    "scipy_openblas_{}_num_threads64_",
+)
 VALUES_IN_CACHE = 2**18
 # OpenBLAS starts threads of its own for larger products, and they would fight ours.
 SINGLE_THREAD_PRODUCT = 2**18
 _lock = threading.Lock()
 _before: list[int] = []
+
+
+def has_blas() -> bool:
+    """Whether numpy was built with a BLAS. Without one it multiplies matrices in plain loops."""
+    build = vars(np.__config__)
+    if "CONFIG" in build:  # from numpy 1.26
+        return bool(build["CONFIG"]["Build Dependencies"].get("blas", {}).get("found"))
+    libraries = (build.get(name, {}) for name in ("blas_opt_info", "blas_ilp64_opt_info"))
+    return any(("HAVE_CBLAS", None) in each.get("define_macros", ()) for each in libraries)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from osgeo import gdal
 from qgis.core import QgsProcessingFeatureSource, QgsRasterLayer
 
 from hyperpursuit.algorithms.files.raster.raster_file import RasterFile
+from hyperpursuit.algorithms.files.raster.raster_input import RasterInput
 from hyperpursuit.algorithms.files.samples import sample_sets as training_files
 from hyperpursuit.algorithms.files.samples.labels import read_training
 from hyperpursuit.algorithms.files.samples.vector_input import VectorInput
@@ -203,8 +204,10 @@ def test_large_classes_are_sampled_to_the_limit_despite_nodata(run, tiny, tmp_pa
     pixels = tiny.pixels.copy()
     pixels[::2] = 0
     layer = memory_layer([(box(0, 0, 24, 10), 1), (box(0, 10, 4, 4), 2)])
-    with RasterFile(QgsRasterLayer(str(write_raster(tmp_path / "striped.tif", pixels)))) as file:
-        features = VectorInput(
+    with RasterFile(
+        RasterInput.of(QgsRasterLayer(str(write_raster(tmp_path / "striped.tif", pixels))))
+    ) as file:
+        features = VectorInput.of(
             QgsProcessingFeatureSource(layer, run.context),
             "TRAINING",
             run.context.transformContext(),

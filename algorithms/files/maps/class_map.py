@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from qgis.core import QgsRasterLayer
 
 from ....core.descriptions import MAX_CLASSES, MapClass
 from ....core.errors import HyperpursuitError
@@ -18,6 +17,7 @@ from ..raster.bands import alpha_bands
 from ..raster.ground_area import PixelAreas
 from ..raster.nodata import Nodata
 from ..raster.raster_file import RasterFile
+from ..raster.raster_input import RasterInput
 from ..samples.label_values import label_of
 from ..samples.legend import with_distinct_names
 from ..workers import in_parallel
@@ -43,7 +43,7 @@ class Coded(NamedTuple):
 class ClassMap:
     """A raster of class values. Zero is a class unless it is declared as nodata."""
 
-    def __init__(self, layer: QgsRasterLayer, max_threads: int = 0) -> None:
+    def __init__(self, layer: RasterInput, max_threads: int = 0) -> None:
         self.file = RasterFile(layer, max_threads)
         self.name, self.grid = self.file.name, self.file.grid
         if self.file.n_bands - len(alpha_bands(self.file)) != 1:

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from osgeo import gdal
-from qgis.core import QgsPalettedRasterRenderer, QgsRasterLayer
 
+from ..raster.raster_input import RasterInput
 from ..samples.label_values import label_of, text_of
 
 
-def read_map_legend(
-    layer: QgsRasterLayer, band: gdal.Band
-) -> tuple[dict[int, str], dict[int, str]]:
+def read_map_legend(layer: RasterInput, band: gdal.Band) -> tuple[dict[int, str], dict[int, str]]:
     """Names and colours by pixel value. The layer's style overrides what the file says."""
-    renderer = layer.renderer()
-    paletted = renderer.classes() if isinstance(renderer, QgsPalettedRasterRenderer) else []
-    styled = [(label_of(entry.value), entry) for entry in paletted]
+    styled = [(label_of(entry.value), entry) for entry in layer.palette]
     entries = {value: entry for value, entry in styled if isinstance(value, int)}
     given = [
         *_attribute_table_names(band.GetDefaultRAT()),
@@ -22,7 +18,7 @@ def read_map_legend(
         *((value, entry.label) for value, entry in entries.items()),
     ]
     names = {value: text_of(name) for value, name in given if label_of(name) not in (None, value)}
-    return names, {value: entry.color.name() for value, entry in entries.items()}
+    return names, {value: entry.colour for value, entry in entries.items()}
 
 
 def _attribute_table_names(table: gdal.RasterAttributeTable | None) -> list[tuple[int, str]]:

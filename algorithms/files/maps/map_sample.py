@@ -39,8 +39,7 @@ def _shortlist(
     """The numbers, strata and keys of a window's pixels that may be among the winners."""
     mapped = class_map.read(window)
     strata = np.searchsorted(values, mapped.values)
-    rows, columns = np.ogrid[window.slices]
-    pixels = rows * class_map.grid.shape[1] + columns
+    pixels = window.pixel_numbers(class_map.grid.shape[1])
     keys = lots(pixels, seed) / class_map.areas.over(window)
     listed = keys < np.append(limits[strata], -1).take(mapped.codes)
     return pixels[listed], strata[mapped.codes[listed]], keys[listed]

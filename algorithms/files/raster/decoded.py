@@ -32,10 +32,8 @@ class DecodedCopy:
         n_windows = math.prod(-(-side // step) for side, step in zip(file.shape, self._size))
         self._n_slots = min(room, n_windows)
         self._slots: dict[Window, Window] = {}
-        self._stack, shape = ExitStack(), (self._n_slots * height, width)
-        self._scratch = self._stack.enter_context(
-            scratch_space(shape, depth, math.prod(shape), dtype)
-        )
+        self._stack, extent = ExitStack(), Window(0, 0, self._n_slots * height, width)
+        self._scratch = self._stack.enter_context(scratch_space(extent, depth, dtype))
 
     def close(self) -> None:
         self._stack.close()

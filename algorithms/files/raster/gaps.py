@@ -25,7 +25,7 @@ class Gaps:
     def of(cls, missing: np.ndarray, complete: int) -> Gaps:
         """From the (pixels, bands) missing values of the pixels that are not complete."""
         partial = missing[~missing.all(axis=1)]
-        return cls(complete, len(partial), partial.sum(axis=0))
+        return cls(complete, len(partial), partial.sum(axis=0, dtype=np.int64))
 
     def __add__(self, other: Gaps) -> Gaps:
         return Gaps(

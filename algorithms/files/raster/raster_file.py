@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 from osgeo import gdal, gdal_array
-from qgis.core import QgsRasterLayer
 
 from ....core.errors import HyperpursuitError
 from ....core.grid.windows import Window, tiles
@@ -19,25 +18,23 @@ from ..workers import thread_count
 from .envi import EnviCube
 from .grid import Grid
 from .layout import Layout
+from .raster_input import RasterInput
 
 CACHE_BYTES = 2**25  # for each thread
 DAMAGED = "The file may be cut short or damaged: copy or download it again."
 
 
 class RasterFile:
-    """A raster layer's pixels, read through GDAL with one handle for each thread.
+    """A raster layer's pixels, read through GDAL with one handle for each thread."""
 
-    What the user set on the layer in QGIS, its CRS and nodata values, is taken once, here.
-    """
-
-    def __init__(self, layer: QgsRasterLayer, max_threads: int = 0) -> None:
-        if layer.providerType() != "gdal":
+    def __init__(self, layer: RasterInput, max_threads: int = 0) -> None:
+        if layer.provider != "gdal":
             raise HyperpursuitError(
-                f"GDAL cannot read the layer '{layer.name()}': it comes from the provider "
-                f"'{layer.providerType()}', as WMS and XYZ layers do. Save it as a GeoTIFF "
+                f"GDAL cannot read the layer '{layer.name}': it comes from the provider "
+                f"'{layer.provider}', as WMS and XYZ layers do. Save it as a GeoTIFF "
                 "(Export > Save As) and use that file."
             )
-        self.source, *self._open_options = layer.source().split("|option:")
+        self.source, *self._open_options = layer.source.split("|option:")
         self.name: str = Path(self.source).name
         self.max_threads = max_threads
         self._handles = threading.local()
@@ -50,22 +47,14 @@ class RasterFile:
             self._settings["GDAL_ONE_BIG_READ"] = "YES"
         self.shape: tuple[int, int] = (self.dataset.RasterYSize, self.dataset.RasterXSize)
         self.n_bands: int = self.dataset.RasterCount
-        self.grid = Grid(self.shape, self.dataset.GetGeoTransform(), layer.crs())
+        self.grid = Grid(self.shape, self.dataset.GetGeoTransform(), layer.crs)
         self.layout = self._inspect(self.dataset, self.source)
         if self.layout.cached:
             self._settings["GTIFF_DIRECT_IO"] = "NO"
         self._is_vrt = self.dataset.GetDriver().ShortName == "VRT"
         self.window_size = self.layout.window_size(self.shape)
-        provider = layer.dataProvider()
-        numbers = range(1, self.n_bands + 1)
-        self._types = {n: self._band_type(n) for n in numbers}
-        self.ignores_file_nodata = {
-            n for n in numbers
-            if provider.sourceHasNoDataValue(n) and not provider.useSourceNoDataValue(n)
-        }  # fmt: skip
-        self.user_nodata = {
-            n: [(span.min(), span.max()) for span in provider.userNoDataValues(n)] for n in numbers
-        }
+        self._types = {n: self._band_type(n) for n in range(1, self.n_bands + 1)}
+        self.ignores_file_nodata, self.user_nodata = layer.ignores_file_nodata, layer.user_nodata
 
     def __enter__(self) -> RasterFile:
         return self

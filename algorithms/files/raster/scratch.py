@@ -25,20 +25,21 @@ ADVICE = (
 
 
 class Scratch:
-    """Pixels of `depth` values and their validity, row by row. What was never written is invalid.
+    """Pixels of `depth` values and their validity, row by row, for `extent` alone.
 
+    What lies outside, or was never written, is invalid. On Windows such gaps take room too.
     The file is read and written, not mapped: mapped pages count as the program's memory.
     """
 
     def __init__(
         self,
         file: io.RawIOBase | io.BytesIO,
-        shape: tuple[int, int],
+        extent: Window,
         depth: int,
         dtype: DTypeLike = np.float32,
     ) -> None:
-        self._file, self._width, self._depth, self._dtype = file, shape[1], depth, dtype
-        self._features_start = shape[0] * shape[1]
+        self._file, self._extent, self._depth, self._dtype = file, extent, depth, dtype
+        self._features_start = extent.height * extent.width
         self._lock = threading.Lock()
 
     def write(self, window: Window, block: Block) -> None:
@@ -49,6 +50,11 @@ class Scratch:
     def read(self, window: Window) -> Block:
         valid = np.zeros((window.height, window.width), bool)
         features = np.zeros((*valid.shape, self._depth), self._dtype)
+        if (part := window.intersection(self._extent)) != window:
+            if part.height and part.width:
+                place = part.within(window).slices
+                features[place], valid[place] = self.read(part)
+            return Block(features, valid)
         for start, array in ((0, valid), (self._features_start, features)):
             with self._lock:
                 for position, run in self._runs(start, window, array):
@@ -72,10 +78,11 @@ class Scratch:
     ) -> Iterator[tuple[int, memoryview]]:
         """The stretches of a window that are unbroken in the file, each with its position."""
         pixel_bytes = array[0, 0].nbytes
-        first = start + (window.row * self._width + window.column) * pixel_bytes
-        runs = array.reshape(1 if window.width == self._width else window.height, -1)
+        window, width = window.within(self._extent), self._extent.width
+        first = start + (window.row * width + window.column) * pixel_bytes
+        runs = array.reshape(1 if window.width == width else window.height, -1)
         for row, run in enumerate(runs.view(np.uint8)):
-            yield first + row * self._width * pixel_bytes, run.data
+            yield first + row * width * pixel_bytes, run.data
 
 
 def free_bytes() -> int:
@@ -83,20 +90,17 @@ def free_bytes() -> int:
 
 
 @contextmanager
-def scratch_space(
-    shape: tuple[int, int], depth: int, n_pixels: int, dtype: DTypeLike = np.float32
-) -> Iterator[Scratch]:
-    """Room for `n_pixels` of a scene's features. The system removes the file, come what may."""
-    pixel_bytes = np.dtype(dtype).itemsize * depth + 1
-    if shape[0] * shape[1] * pixel_bytes <= MOST_IN_MEMORY:
-        yield Scratch(io.BytesIO(), shape, depth, dtype)
+def scratch_space(extent: Window, depth: int, dtype: DTypeLike = np.float32) -> Iterator[Scratch]:
+    """Room for the features of `extent`. The system removes the file, come what may."""
+    needed = extent.height * extent.width * (np.dtype(dtype).itemsize * depth + 1)
+    if needed <= MOST_IN_MEMORY:
+        yield Scratch(io.BytesIO(), extent, depth, dtype)
         return
-    folder = QgsProcessingUtils.tempFolder()
-    needed, free = n_pixels * pixel_bytes, free_bytes()
+    folder, free = QgsProcessingUtils.tempFolder(), free_bytes()
     if needed > free:
         raise HyperpursuitError(
             f"The spatial step needs {needed / 1e6:,.0f} MB of scratch space in {folder}, "
             f"which has {free / 1e6:,.0f} MB free. {ADVICE}"
         )
     with tempfile.TemporaryFile(buffering=0, dir=folder) as file:
-        yield Scratch(file, shape, depth, dtype)
+        yield Scratch(file, extent, depth, dtype)

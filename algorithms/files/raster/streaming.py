@@ -68,8 +68,7 @@ class Stream:
         depth = reduction.n_outputs + model.n_classes
         if not model.overlap:
             return self._read_all(lambda _, b: compute(reduction.of_block(b)), consume, depth, 1)
-        n_pixels = self.extent.height * self.extent.width
-        with scratch_space(self.scene.shape, reduction.n_outputs, n_pixels) as scratch:
+        with scratch_space(self.extent, reduction.n_outputs) as scratch:
             warnings = self._read_all(
                 lambda window, block: scratch.write(window, reduction.of_block(block)),
                 lambda *_: None,

@@ -30,7 +30,7 @@ class Style(NamedTuple):
 
 def read_style(layer: VectorInput) -> Style | None:
     """The layer's style, if it is categorised by a plain field."""
-    renderer = None if layer.layer is None else layer.layer.renderer()
+    renderer = layer.renderer
     if not isinstance(renderer, QgsCategorizedSymbolRenderer):
         return None
     fields, attribute = layer.source.fields(), renderer.classAttribute()

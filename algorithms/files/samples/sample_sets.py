@@ -180,7 +180,7 @@ def _limits_after_nodata(
     """How many pixels of each class to draw, so that about `limit` of them have data."""
     found = _class_counts(labels, pixels.labels[valid])
     wanted = np.minimum(1.05 * limit / np.maximum(found, 1), MOST_OVERSAMPLING) * limit
-    return np.where((labels.totals > limit) & (found < limit), wanted, limit).astype(int)
+    return np.where((labels.totals > limit) & (found < limit), wanted, limit).astype(np.int64)
 
 
 def _losses(

@@ -94,7 +94,7 @@ def _placing(
     layer: VectorInput, grid: Grid, monitor: Monitor
 ) -> tuple[tuple[str, ...], QgsCoordinateReferenceSystem]:
     if layer.source.wkbType() != QgsWkbTypes.Type.NoGeometry:
-        return (), layer.source.sourceCrs()
+        return (), layer.crs
     for names, code in COORDINATE_FIELDS.items():
         if all(layer.source.fields().lookupField(name) >= 0 for name in names):
             where = code or "the raster's CRS"

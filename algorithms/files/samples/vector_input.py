@@ -1,20 +1,16 @@
-"""A vector input of an algorithm: its features, its fields and the layer behind it."""
+"""A vector input of an algorithm: its features, its fields, its CRS and its style."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 from qgis.core import (
+    QgsCoordinateReferenceSystem,
     QgsCoordinateTransformContext,
     QgsFeatureIterator,
+    QgsFeatureRenderer,
     QgsFeatureRequest,
-    QgsMapLayer,
-    QgsProcessingAlgorithm,
-    QgsProcessingContext,
     QgsProcessingFeatureSource,
-    QgsProcessingFeatureSourceDefinition,
-    QgsProcessingUtils,
     QgsVectorLayer,
 )
 
@@ -23,12 +19,26 @@ from ....core.errors import HyperpursuitError
 
 @dataclass(frozen=True)
 class VectorInput:
-    """The features given for the parameter named `role`. `layer` is there for its style."""
+    """The features given for the parameter named `role`. `renderer` is a copy of their style."""
 
     source: QgsProcessingFeatureSource
     role: str
     transform_context: QgsCoordinateTransformContext
-    layer: QgsVectorLayer | None = None
+    crs: QgsCoordinateReferenceSystem
+    renderer: QgsFeatureRenderer | None
+    _layer: QgsVectorLayer | None  # only to keep it alive, which `source` does not
+
+    @classmethod
+    def of(
+        cls,
+        source: QgsProcessingFeatureSource,
+        role: str,
+        transform_context: QgsCoordinateTransformContext,
+        layer: QgsVectorLayer | None = None,
+    ) -> VectorInput:
+        """Call this in the thread of `layer`, which is the one behind `source`."""
+        renderer = None if layer is None or layer.renderer() is None else layer.renderer().clone()
+        return cls(source, role, transform_context, source.sourceCrs(), renderer, layer)
 
     def features(self, request: QgsFeatureRequest | None = None) -> QgsFeatureIterator:
         """Every feature, even where the context would skip or abort on an invalid geometry."""
@@ -43,26 +53,3 @@ class VectorInput:
                 + (f"Choose one of: {', '.join(fields.names())}." if fields else "Add one.")
             )
         return index
-
-
-def vector_input(
-    algorithm: QgsProcessingAlgorithm,
-    parameters: dict[str, Any],
-    name: str,
-    context: QgsProcessingContext,
-) -> VectorInput:
-    """The input given for a feature source parameter, which is known to open."""
-    given, source = parameters[name], algorithm.parameterAsSource(parameters, name, context)
-    if isinstance(given, QgsProcessingFeatureSourceDefinition):
-        location, _ = given.source.valueAsString(context.expressionContext())
-        layer = QgsProcessingUtils.mapLayerFromString(location, context)
-    else:
-        layer = algorithm.parameterAsVectorLayer(parameters, name, context)
-    return VectorInput(source, name, context.transformContext(), with_saved_style(layer, context))
-
-
-def with_saved_style(layer: QgsMapLayer, context: QgsProcessingContext) -> QgsMapLayer:
-    """Load the saved style of a layer given as a path: Processing opens those without it."""
-    if layer in context.temporaryLayerStore().mapLayers().values():
-        layer.loadDefaultStyle()
-    return layer

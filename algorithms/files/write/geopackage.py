@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from osgeo import gdal, ogr
 
 from ....core.errors import HyperpursuitError
-from ..gdal_calls import gdal_errors, returned
+from ..gdal_calls import close, gdal_errors, returned
 
 DATABASE_SUFFIXES = (".gpkg", ".sqlite")
 
@@ -26,18 +26,26 @@ def merging(staged: Path, target: Path) -> Iterator[None]:
     """Copy the layers of `staged` in one transaction, which is undone if the block fails."""
     problem = f"Cannot add a layer to {target}"
     advice = "Check that it is whole and not being edited, and that the disk has room."
-    with ExitStack() as undo:
+    with ExitStack() as opened, ExitStack() as undo:
         with gdal_errors(problem, advice):
             source = returned(gdal.OpenEx(str(staged), gdal.OF_VECTOR))
+            opened.callback(_quietly, close, source)
             database = returned(gdal.OpenEx(str(target), gdal.OF_VECTOR | gdal.OF_UPDATE))
+            opened.callback(_quietly, close, database)
             database.StartTransaction()
-            undo.callback(database.RollbackTransaction)
+            undo.callback(_quietly, database.RollbackTransaction)
             for index in range(source.GetLayerCount()):
                 _copy_layer(source.GetLayer(index), database)
         yield
         with gdal_errors(problem, advice):
             database.CommitTransaction()
         undo.pop_all()
+
+
+def _quietly(tidy: Callable[..., object], *arguments: object) -> None:
+    """On a full disk tidying up fails too, or SQLite has done it already. Neither is news."""
+    with suppress(HyperpursuitError), gdal_errors("", ""):
+        tidy(*arguments)
 
 
 def _copy_layer(layer: ogr.Layer, database: gdal.Dataset) -> None:

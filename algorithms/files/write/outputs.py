@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import errno
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from uuid import uuid4
 
 from ....core.errors import HyperpursuitError
 from .geopackage import layer_names, merging
+from .staging import StagingFolder
 
 # Left from an earlier output, these would restyle, mask, move or misindex the new one.
 _APPENDED_TO_RASTERS = (".aux.xml", ".ovr", ".msk", ".vat.dbf")
@@ -57,6 +56,7 @@ class Outputs:
 
     def __init__(self) -> None:
         self.targets: dict[str, Location] = {}
+        self._folders: dict[Path, StagingFolder] = {}
         self._staged: dict[Path, Path] = {}
         self._input_styles: set[Path] = set()
         self._published = False
@@ -65,11 +65,8 @@ class Outputs:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for staged in self._staged.values():
-            folder = staged.parent.parent
-            # Earlier files that could not even be put back are left for the user to find.
-            if self._published or not any(folder.glob("old/*")):
-                shutil.rmtree(folder, ignore_errors=True)
+        for folder in self._folders.values():
+            folder.remove(self._published)
 
     def add(self, name: str, target: Location) -> None:
         """Make room for the output parameter `name`, or refuse it before any work is done."""
@@ -81,7 +78,8 @@ class Outputs:
                 )
         path = _canonical(target.path)
         if path not in self._staged:
-            self._staged[path] = _stage(name, target.path.resolve())
+            self._folders[path] = _stage(name, target.path.resolve())
+            self._staged[path] = self._folders[path].new / target.path.resolve().name
         self.targets[name] = target
 
     def protect(self, name: str, source: Location) -> None:
@@ -99,6 +97,17 @@ class Outputs:
                     "Give the output another name."
                 )
 
+    def require_replaceable(self) -> None:
+        """Refuse now what Windows would refuse after the work. An open database takes layers."""
+        for name, target in self.targets.items():
+            for file in [] if target.layer else [each.path.resolve() for each in target.files]:
+                if file.is_file() and _is_held_open(file):
+                    raise HyperpursuitError(
+                        f"{name}: {file} is open in QGIS or another program, so it cannot be "
+                        "replaced. Remove its layer from the project or close that program, or "
+                        "give the output another name."
+                    )
+
     def shares_style(self, name: str) -> bool:
         """Whether an input has the same name but for the extension, and so the same .qml."""
         return _canonical(self.targets[name].path.with_suffix(".qml")) in self._input_styles
@@ -115,7 +124,8 @@ class Outputs:
                 if staged.exists():
                     path = target.path.resolve()
                     merges = target.layer is not None and path.exists() and path.stat().st_size
-                    replacing = partial(_replacing, spared=self._input_styles)
+                    old = self._folders[_canonical(path)].old
+                    replacing = partial(_replacing, old_folder=old, spared=self._input_styles)
                     steps.enter_context((merging if merges else replacing)(staged, path))
         self._published = True
 
@@ -124,24 +134,27 @@ def _canonical(path: Path) -> Path:
     return Path(os.path.normcase(path.resolve()))
 
 
-def _stage(name: str, target: Path) -> Path:
-    """A path in a new folder on the target's own disk, so that publishing is a rename."""
-    # Not mkdtemp: on Windows, files made in its folders stay private after they are moved out.
-    folder = target.parent / f".hyperpursuit-{uuid4().hex[:12]}"
+def _stage(name: str, target: Path) -> StagingFolder:
     try:
         if target.is_dir():
             raise OSError(errno.EISDIR, "it is a folder")
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise OSError(errno.EACCES, "it is read-only or not an ordinary file")
-        folder.mkdir()
+        return StagingFolder(target.parent)
     except OSError as error:
         reason = error.strerror if target.parent.exists() else "its folder does not exist"
         raise HyperpursuitError(
             f"{name}: cannot write {target}: {reason}. Choose a file in a folder you can write to."
         ) from error
-    for part in ("new", "old"):
-        (folder / part).mkdir()
-    return folder / "new" / target.name
+
+
+def _is_held_open(file: Path) -> bool:
+    """Renaming a file to its own name changes nothing, and Windows refuses it for an open one."""
+    try:
+        os.rename(file, file)
+    except PermissionError:
+        return True
+    return False
 
 
 def _side_files(path: Path) -> list[Path]:
@@ -150,13 +163,13 @@ def _side_files(path: Path) -> list[Path]:
 
 
 @contextmanager
-def _replacing(staged: Path, target: Path, spared: set[Path]) -> Iterator[None]:
+def _replacing(staged: Path, target: Path, old_folder: Path, spared: set[Path]) -> Iterator[None]:
     """Move the old files aside and the new ones in, and back again if the block fails."""
     sides = _side_files(target)
     kept = {file.name for file in sides if _canonical(file) in spared}
     new = {f: target.with_name(f.name) for f in staged.parent.iterdir() if f.name not in kept}
     old = {file for file in (*new.values(), *sides) if file.is_file() and file.name not in kept}
-    aside = {file: staged.parent.with_name("old") / file.name for file in old}
+    aside = {file: old_folder / file.name for file in old}
     with ExitStack() as undo:
         for source, destination in (*aside.items(), *new.items()):
             os.replace(source, destination)

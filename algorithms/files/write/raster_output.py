@@ -12,7 +12,7 @@ from qgis.core import QgsCoordinateReferenceSystem
 
 from ....core.errors import HyperpursuitError
 from ....core.grid.windows import Window
-from ..gdal_calls import gdal_errors, returned
+from ..gdal_calls import close, gdal_errors, returned
 from ..raster.grid import Grid
 
 TILE_SIDE = 256
@@ -37,7 +37,7 @@ class RasterWriter:
         nodata: float | None,
         extent: Window | None = None,
     ) -> None:
-        self._name, self._shape, self._dtype = path.name, grid.shape, np.dtype(dtype)
+        self._path, self._shape, self._dtype = path, grid.shape, np.dtype(dtype)
         self._extent = extent or Window(0, 0, *grid.shape)
         self._fill = nodata or 0
         self._unfinished: dict[Window, tuple[np.ndarray, int]] = {}
@@ -58,9 +58,13 @@ class RasterWriter:
         # After a failure, that one is the news, and the file is about to be removed.
         with suppress(*([HyperpursuitError] if failure else [])), self._failures():
             try:
+                has_names = bool(self.bands[0].GetCategoryNames())
                 self._dataset.FlushCache()
             finally:
-                del self.bands, self._dataset  # the last reference closes the file
+                del self.bands
+                close(self._dataset)
+        if not failure:
+            _check_side_file(self._path, has_names)
 
     def write(self, window: Window, pixels: np.ndarray | None) -> None:
         """Write (rows, columns) or (rows, columns, bands) values, or nodata for None."""
@@ -81,7 +85,7 @@ class RasterWriter:
             band.SetDescription(name)
 
     def _failures(self) -> AbstractContextManager[None]:
-        return gdal_errors(f"Cannot write {self._name}", ADVICE)
+        return gdal_errors(f"Cannot write {self._path.name}", ADVICE)
 
     def _blank(self, tile: Window) -> tuple[np.ndarray, int]:
         """A tile's (bands, rows, columns) values, and how many of its pixels are to come."""
@@ -98,6 +102,14 @@ class RasterWriter:
                 self._cached_bytes = 0
                 for band in self.bands:
                     band.FlushCache()
+
+
+def _check_side_file(raster: Path, is_needed: bool) -> None:
+    """What a GeoTIFF has no place for goes in an .aux.xml, and GDAL ignores a failure there."""
+    side = raster.with_name(f"{raster.name}.aux.xml")
+    is_whole = side.exists() and side.read_bytes().rstrip().endswith(b"</PAMDataset>")
+    if (is_needed or side.exists()) and not is_whole:
+        raise HyperpursuitError(f"Cannot write {side.name}. {ADVICE}")
 
 
 def _create(path: Path, grid: Grid, n_bands: int, dtype: np.dtype) -> gdal.Dataset:

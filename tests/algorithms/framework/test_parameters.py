@@ -11,7 +11,8 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from hyperpursuit.algorithms.framework.command import quoted_for_cmd
+from hyperpursuit.algorithms.framework.command import command_line, quoted_for_cmd
+from hyperpursuit.algorithms.framework.inputs import Inputs
 from hyperpursuit.algorithms.framework.job import Job
 from hyperpursuit.algorithms.framework.parameters import read_options
 from hyperpursuit.algorithms.provider import ALGORITHMS
@@ -48,7 +49,14 @@ def given(tiny, tmp_path):
 
 @pytest.fixture
 def job(run):
-    return lambda **values: Job(algorithm("classify"), values, run.context, run.feedback)
+    return lambda **values: Job(
+        algorithm("classify"), values, run.context, run.feedback, Inputs("")
+    )
+
+
+@pytest.fixture
+def command(run):
+    return lambda **values: command_line(algorithm("classify"), values, run.context)
 
 
 def test_everything_has_help_tags_and_an_icon():
@@ -111,18 +119,18 @@ def test_options_are_read_from_text_numpy_and_expressions(job):
     assert read_options(job(THRESHOLD=QgsProperty.fromExpression("5 / 2"))).threshold == 2.5
 
 
-def test_the_command_line_has_what_differs_from_the_defaults(job):
-    given = job(INPUT="a b.tif", SPATIAL="auto", ENHANCE=True, OUTPUT="TEMPORARY_OUTPUT")
-    assert given.command_line() == (
+def test_the_command_line_has_what_differs_from_the_defaults(command):
+    text = command(INPUT="a b.tif", SPATIAL="auto", ENHANCE=True, OUTPUT="TEMPORARY_OUTPUT")
+    assert text == (
         "qgis_process run hyperpursuit:classify -- 'INPUT=a b.tif' ENHANCE=true OUTPUT=output.tif"
     )
     assert quoted_for_cmd(r"INPUT=C:\a b.tif") == r'"INPUT=C:\a b.tif"'
 
 
-def test_the_command_line_says_what_it_cannot_repeat(job, tiny):
+def test_the_command_line_says_what_it_cannot_repeat(command, tiny):
     layer = QgsProject.instance().addMapLayer(QgsVectorLayer(str(tiny.training)))
     selected = QgsProcessingFeatureSourceDefinition(layer.id(), True)
-    text = job(TRAINING=selected, MASK=memory_layer([(box(0, 0), 1)])).command_line()
+    text = command(TRAINING=selected, MASK=memory_layer([(box(0, 0), 1)]))
     assert "# TRAINING was only part of its layer" in text
     assert "# MASK was a temporary layer" in text
     assert f"TRAINING={tiny.training} MASK=mask.gpkg" in text

@@ -53,7 +53,10 @@ def test_intervals_hold_the_truth_about_95_times_in_100():
         "producers": np.diagonal(cells) / cells.sum(axis=0),
     }
     draws = [
-        adjust_for_area(Confusion(rng.multinomial(300, shares)), strata, True) for _ in range(2000)
+        adjust_for_area(
+            Confusion(np.array([rng.multinomial(300, row) for row in shares])), strata, True
+        )
+        for _ in range(2000)
     ]
     for name, truth in truths.items():
         values, half_widths = np.array([getattr(draw, name) for draw in draws]).swapaxes(0, 1)

@@ -122,3 +122,11 @@ def test_batches_change_nothing_and_the_work_is_limited(monkeypatch):
     monkeypatch.setattr(scanline, "MAX_CROSSINGS", 50)
     with pytest.raises(HyperpursuitError, match="the limit is 50"):
         fill(edges, SHAPE, SILENT)
+
+
+def test_merging_keeps_every_class_of_a_sentinel_2_tile_where_integers_have_32_bits():
+    side, classes = 10_980, np.arange(40, dtype=np.int32)
+    starts = side**2 - 10 * (classes.astype(np.int64) + 1)
+    merged = Runs(starts, starts + 5, classes, side).merged(classes)
+    assert merged.starts.tolist() == starts.tolist()
+    assert merged.sizes(40).tolist() == [5] * 40

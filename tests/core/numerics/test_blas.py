@@ -1,8 +1,10 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from hyperpursuit.core.numerics.blas import one_blas_thread, pieces, product
+from hyperpursuit.core.numerics.blas import has_blas, one_blas_thread, pieces, product
 
 
 def fewest_threads():
@@ -33,3 +35,20 @@ def test_product_is_the_matrix_product(n_rows, order):
     rng = np.random.default_rng(0)
     rows, matrix = rng.normal(size=(n_rows, 200)).copy(order), rng.normal(size=(200, 20))
     np.testing.assert_allclose(product(rows, matrix), rows @ matrix, atol=1e-10)
+
+
+def test_this_numpy_has_a_blas():
+    assert has_blas()
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        {"blas_opt_info": {}},
+        {"blas_opt_info": {"define_macros": [("NO_ATLAS_INFO", 1)]}},
+        {"CONFIG": {"Build Dependencies": {"blas": {"name": "none"}}}},
+    ],
+)
+def test_a_numpy_without_blas_is_noticed(monkeypatch, build):
+    monkeypatch.setattr(np, "__config__", SimpleNamespace(**build))
+    assert not has_blas()

@@ -7,7 +7,9 @@ from hyperpursuit.core.reduce.boundary import decision_boundary_features
 
 def extract(means, covariances, known=False):
     rng = np.random.default_rng(0)
-    pixels = np.vstack([rng.multivariate_normal(*pair, 5000) for pair in zip(means, covariances)])
+    # By Cholesky, since the signs of an SVD, and so the pixels, would depend on the LAPACK.
+    pairs = zip(means, covariances)
+    pixels = np.vstack([rng.multivariate_normal(*pair, 5000, method="cholesky") for pair in pairs])
     labels = np.repeat(range(len(means)), 5000)
     statistics = class_statistics(pixels, labels)
     if known:

@@ -8,6 +8,7 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsRasterLayer, QgsRasterRan
 from hyperpursuit.algorithms.files.gdal_calls import gdal_errors
 from hyperpursuit.algorithms.files.raster.bands import describe_bands
 from hyperpursuit.algorithms.files.raster.raster_file import RasterFile
+from hyperpursuit.algorithms.files.raster.raster_input import RasterInput
 from hyperpursuit.core.grid.windows import Window
 
 from builders import GEOTRANSFORM, memory_layer, read_raster, write_raster
@@ -72,7 +73,7 @@ def test_envi_with_an_offset_and_the_other_byte_order(tiny, tmp_path, interleave
         f"interleave = {interleave}\nbyte order = 1\n"
     )
     source = translate(tmp_path / "cube.vrt", path, format="VRT") if wrapped else path
-    with RasterFile(QgsRasterLayer(str(source))) as file:
+    with RasterFile(RasterInput.of(QgsRasterLayer(str(source)))) as file:
         for window in (Window(0, 0, 24, 30), Window(5, 0, 3, 30), Window(20, 7, 4, 9)):
             for numbers in ([1, 2, 3, 4, 5, 6], [4], [6, 1, 2]):
                 expected = tiny.pixels[window.slices][..., np.array(numbers) - 1]
@@ -232,7 +233,7 @@ def test_wavelengths_from_a_netcdf_dimension(tiny, tmp_path):
         root.CreateMDArray("wavelength", axes[:1], kind).Write(np.arange(400.0, 1000, 100))
         root.CreateMDArray("radiance", axes, kind).Write(np.ones((6, 24, 30)))
         del root, axes
-    with RasterFile(QgsRasterLayer(f'NETCDF:"{path}":radiance')) as file:
+    with RasterFile(RasterInput.of(QgsRasterLayer(f'NETCDF:"{path}":radiance'))) as file:
         assert [band.wavelength for band in describe_bands(file)] == list(range(400, 1000, 100))
 
 
@@ -246,7 +247,7 @@ def test_wavelengths_from_a_netcdf_dimension(tiny, tmp_path):
 )
 def test_wavelengths_from_names_and_metadata(tiny, describe):
     edit_bands(tiny.scene, lambda band: describe(band, 400 + 50 * band.GetBand()))
-    with RasterFile(QgsRasterLayer(str(tiny.scene))) as file:
+    with RasterFile(RasterInput.of(QgsRasterLayer(str(tiny.scene)))) as file:
         assert [band.wavelength for band in describe_bands(file)] == list(range(450, 701, 50))
 
 

@@ -1,5 +1,6 @@
 """Results do not depend on how the pixels were cut up, ordered or measured."""
 
+import io
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -17,6 +18,7 @@ from hyperpursuit.algorithms.files.raster.bands import describe_bands
 from hyperpursuit.algorithms.files.raster.grid import Grid
 from hyperpursuit.algorithms.files.raster.layout import Layout
 from hyperpursuit.algorithms.files.raster.raster_file import RasterFile
+from hyperpursuit.algorithms.files.raster.raster_input import RasterInput
 from hyperpursuit.algorithms.files.raster.scene import RasterScene
 from hyperpursuit.algorithms.files.write.raster_output import RasterWriter
 from hyperpursuit.core.grid.scene import Block
@@ -183,7 +185,7 @@ def test_scratch_gives_back_any_window(monkeypatch, most_in_memory):
     monkeypatch.setattr(scratch, "MOST_IN_MEMORY", most_in_memory)
     features = np.random.default_rng(0).random((*SHAPE, 3), np.float32)
     valid = features[..., 0] > 0.2
-    with scratch.scratch_space(SHAPE, 3, valid.size) as space:
+    with scratch.scratch_space(Window(0, 0, *SHAPE), 3) as space:
         for window in list(tiles(SHAPE, (30, 40)))[:-1]:
             space.write(window, Block(features[window.slices], valid[window.slices]))
         features[60:, 80:], valid[60:, 80:] = 0, False
@@ -191,6 +193,17 @@ def test_scratch_gives_back_any_window(monkeypatch, most_in_memory):
             found = space.read(window)
             assert (found.pixels == features[window.slices]).all()
             assert (found.valid == valid[window.slices]).all()
+
+
+def test_scratch_takes_room_for_its_extent_alone():
+    extent, file = Window(5000, 7000, 3, 4), io.BytesIO()
+    space, features = scratch.Scratch(file, extent, 2), np.ones((3, 4, 2), np.float32)
+    space.write(extent, Block(features, np.ones((3, 4), bool)))
+    assert len(file.getvalue()) == 3 * 4 * (2 * 4 + 1)
+    around = space.read(Window(4999, 6998, 5, 8))
+    assert (around.valid == np.pad(np.ones((3, 4), bool), [(1, 1), (2, 2)])).all()
+    assert (around.pixels == around.valid[..., None]).all()
+    assert not space.read(Window(0, 0, 2, 2)).valid.any()
 
 
 def test_the_tally_counts_and_thins_the_map():
@@ -213,7 +226,7 @@ def test_compressed_blocks_are_read_in_slabs_and_leave_the_cache_small(
     monkeypatch.setattr(raster_layout, "WINDOW_PIXELS", 100)
     monkeypatch.setattr(raster_file, "CACHE_BYTES", 1)
     assert (mapped(INPUT=scene, SPATIAL="smooth") == expected).all()
-    with RasterFile(QgsRasterLayer(str(scene))) as file:
+    with RasterFile(RasterInput.of(QgsRasterLayer(str(scene)))) as file:
         before, used = gdal.GetCacheUsed(), []
         for window in file.windows():
             file.read(window, range(1, 9))
@@ -227,7 +240,7 @@ def test_compressed_blocks_are_read_in_slabs_and_leave_the_cache_small(
 )
 def test_a_vrt_that_takes_pixels_apart_goes_through_the_cache(inputs, tmp_path, options, direct):
     scene = translate(tmp_path / "scene.vrt", inputs["INPUT"], format="VRT", **options)
-    with RasterFile(QgsRasterLayer(str(scene))) as file:
+    with RasterFile(RasterInput.of(QgsRasterLayer(str(scene)))) as file:
         assert (file.layout.block, file.layout.by_pixel, file.layout.cached) == (
             (1, 90),
             direct,
@@ -241,7 +254,7 @@ def test_training_reads_the_same_through_the_decoded_copy(tmp_path, monkeypatch,
     path = write_raster(tmp_path / "packed.tif", pixels, options=[*SMALL_TILES, "COMPRESS=LZW"])
     monkeypatch.setattr(raster_layout, "WINDOW_PIXELS", 512)
     monkeypatch.setattr(decoded, "MOST_BYTES", room * 512 * 7)
-    with RasterFile(QgsRasterLayer(str(path))) as file:
+    with RasterFile(RasterInput.of(QgsRasterLayer(str(path)))) as file:
         scene = RasterScene(file, describe_bands(file))
         for window in [Window(60, 40, 10, 10), Window(5, 9, 30, 33), Window(0, 0, 70, 50)] * 2:
             found = scene.read(window)

@@ -55,7 +55,7 @@ def given(layer, role="TRAINING"):
     context = QgsProcessingContext()
     context.setInvalidGeometryCheck(QgsFeatureRequest.InvalidGeometryCheck.GeometryAbortOnInvalid)
     source = QgsProcessingFeatureSource(layer, context)
-    return VectorInput(source, role, context.transformContext(), layer)
+    return VectorInput.of(source, role, context.transformContext(), layer)
 
 
 def labels_of(rows, columns=None, geometry="Polygon", on=None, **fields):

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 import pytest
 from osgeo import gdal
 
+from hyperpursuit.algorithms.files.write import raster_output
+
 from builders import box, memory_layer, read_raster, read_rows, write_layer, write_raster
 
 
@@ -107,6 +109,41 @@ def test_a_full_disk_leaves_no_partial_file(refused, tmp_path):
     with disk_with_room_for(300_000):
         assert "disk" in refused("sampledata", OUTPUT=tmp_path / "a.tif", TRAINING="memory:")
     assert contents(tmp_path) == {}
+
+
+@pytest.fixture
+def gdal_exceptions():
+    """As Processing's own GDAL provider leaves them."""
+    gdal.UseExceptions()
+    yield
+    gdal.DontUseExceptions()
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_raster_that_cannot_be_closed_gives_no_traceback(refused, earlier, gdal_exceptions):
+    with disk_with_room_for(1000):
+        assert "Cannot write map.tif" in refused("classify", **earlier | {"MODEL": None})
+
+
+def test_a_geopackage_that_cannot_grow_gives_no_traceback(refused, tiny, tmp_path, gdal_exceptions):
+    path = write_layer(tmp_path / "a.gpkg", memory_layer([(box(0, 0), "a" * 500_000)]))
+    with disk_with_room_for(path.stat().st_size):
+        message = refused("checktraining", **tiny.inputs, OUTPUT=f"{path}|layername=checked")
+    assert "Cannot add a layer" in message
+    assert len(read_rows(path)) == 1
+
+
+@pytest.mark.parametrize("room", [0, 100])
+def test_class_names_that_did_not_fit_on_the_disk_fail_the_run(refused, earlier, monkeypatch, room):
+    before, check = contents(earlier["OUTPUT"].parent), raster_output._check_side_file
+
+    def cut_short(raster, is_needed):
+        os.truncate(f"{raster}.aux.xml", room)
+        check(raster, is_needed)
+
+    monkeypatch.setattr(raster_output, "_check_side_file", cut_short)
+    assert "Cannot write map.tif.aux.xml" in refused("classify", **earlier)
+    assert contents(earlier["OUTPUT"].parent) == before
 
 
 def test_an_input_is_never_overwritten(refused, tiny, tmp_path):
