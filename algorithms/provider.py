@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProcessingProvider
+from typing import Any
+
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingContext,
+    QgsProcessingModelAlgorithm,
+    QgsProcessingProvider,
+)
 from qgis.PyQt.QtGui import QIcon
 
 from .assess import Assess
@@ -10,22 +17,27 @@ from .checktraining import CheckTraining
 from .classify import Classify
 from .compare import Compare
 from .framework.base import Algorithm
-from .framework.checks import RASTER_EXTENSIONS
+from .framework.checks import given_value
+from .framework.declare import RASTER_FORMATS, Parameter, formats_of
 from .framework.resources import ROOT, icon_path, load_icon
 from .predict import Predict
+from .prepare import Prepare
 from .reduce import Reduce
 from .sample import Sample
 from .sampledata import SampleData
 from .selectbands import SelectBands
 from .separability import ClassSeparability
 from .split import Split
+from .tidy import Tidy
 from .train import Train
 from .transform import Transform
 
 ALGORITHMS: list[type[Algorithm]] = [
+    Prepare,
     Classify,
     Train,
     Predict,
+    Tidy,
     Reduce,
     Transform,
     SelectBands,
@@ -55,11 +67,20 @@ class Provider(QgsProcessingProvider):
         return icon_path(self.ID)
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
-        return list(RASTER_EXTENSIONS)
+        return list(RASTER_FORMATS)
 
     def supportedOutputRasterLayerFormatAndExtensions(self) -> list[tuple[str, str]]:
         """QGIS 4 asks this, and ignores the method above."""
-        return [("GTiff", extension) for extension in RASTER_EXTENSIONS]
+        return [(driver, extension) for extension, driver in RASTER_FORMATS.items()]
+
+    def isSupportedOutputValue(
+        self, value: Any, parameter: Parameter, context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        """The dialog asks this, which by itself knows only the formats that all outputs have."""
+        given = given_value({"output": value}, "output", context)
+        if str(given).lower().endswith(".vrt") and "vrt" in formats_of(parameter):
+            return True, ""
+        return super().isSupportedOutputValue(value, parameter, context)
 
     def register(self) -> None:
         QgsApplication.processingRegistry().addProvider(self)

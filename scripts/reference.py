@@ -23,6 +23,7 @@ as `processing.run("hyperpursuit:NAME", {...})`. An optional output is written o
 HEADER = ("| Parameter | Label | Value | Meaning |", "| --- | --- | --- | --- |")
 KINDS = {
     "raster": "raster",
+    "multilayer": "rasters",
     "source": "vector layer",
     "field": "field",
     "string": "text",

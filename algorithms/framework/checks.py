@@ -26,13 +26,23 @@ from qgis.core import (
 from ...core.errors import HyperpursuitError
 from ..files.gdal_calls import gdal_errors, returned
 from ..files.raster.raster_file import require_bands
-from .declare import Parameter, is_optional
+from .declare import Parameter, is_optional, takes_folder
 
-RASTER_EXTENSIONS = ("tif", "tiff")
 _OPENING_ADVICE = (
     "Check the path, and that the file is whole and is the kind of layer (raster or vector) "
     "that this parameter takes."
 )
+_POLYGONIZE = "Raster > Conversion > Polygonize (gdal:polygonize)"
+_LABELS_ADVICE = (
+    f"Make its unlabelled pixels nodata, turn it into polygons with {_POLYGONIZE}, and give those, "
+    "with DN as the class field."
+)
+# For a raster that is given where a vector layer belongs.
+_RASTER_ADVICE = {
+    "MASK": "To leave out the ground where it is not 0, such as clouds, give it as EXCLUDE. To map "
+    f"only that ground, make 0 its nodata, and give as MASK what {_POLYGONIZE} makes of it.",
+    "REFERENCE": "Give it as REFERENCE_RASTER.",
+}
 
 
 def given_value(parameters: dict[str, Any], name: str, context: QgsProcessingContext) -> Any:
@@ -60,6 +70,21 @@ def given_raster(
     return layer if layer.isValid() else None
 
 
+def given_list(
+    parameters: dict[str, Any], name: str, context: QgsProcessingContext
+) -> Iterator[dict[str, Any]]:
+    """Each item of a list, as if it had been given alone. Models nest their lists.
+
+    QGIS's own reading of a list of layers leaves out, without a word, those that do not open.
+    """
+    value = given_value(parameters, name, context)
+    if isinstance(value, (list, tuple)):
+        for item in value:
+            yield from given_list({name: item}, name, context)
+    elif value is not None:
+        yield {name: value}
+
+
 def check_values(
     algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext
 ) -> None:
@@ -74,8 +99,12 @@ def check_values(
             _VALUE_CHECKS[kind](parameter, value)
         elif kind == "raster":
             _check_raster(name, value, given_raster(algorithm, parameters, name, context))
+        elif kind == "multilayer":
+            for item in given_list(parameters, name, context):
+                _check_raster(name, item[name], given_raster(algorithm, item, name, context))
         elif kind == "source":
-            _check_opened(name, value, algorithm.parameterAsSource(parameters, name, context))
+            if algorithm.parameterAsSource(parameters, name, context) is None:
+                _refuse_vector(name, value, given_raster(algorithm, parameters, name, context))
         elif kind == "field":
             parent = parameter.parentLayerParameterName()
             _check_field(name, value, algorithm.parameterAsSource(parameters, parent, context))
@@ -119,13 +148,22 @@ def _check_flag(parameter: Parameter, value: Any) -> None:
 
 
 def _check_file(parameter: Parameter, value: Any) -> None:
-    if not Path(str(value)).is_file():
+    path = Path(str(value))
+    if not (path.is_file() or (takes_folder(parameter) and path.is_dir())):
         raise HyperpursuitError(f"{parameter.name()}: there is no file {value}. Check the path.")
 
 
-def _check_opened(name: str, value: Any, layer: object) -> None:
-    if layer is None:
-        raise HyperpursuitError(f"{name}: cannot open {value}. {_OPENING_ADVICE}")
+def _cannot_open(name: str, value: Any) -> HyperpursuitError:
+    return HyperpursuitError(f"{name}: cannot open {value}. {_OPENING_ADVICE}")
+
+
+def _refuse_vector(name: str, value: Any, as_raster: QgsRasterLayer | None) -> None:
+    if as_raster is None:
+        raise _cannot_open(name, value)
+    raise HyperpursuitError(
+        f"{name} takes a vector layer, and {Path(as_raster.source()).name} is a raster. "
+        f"{_RASTER_ADVICE.get(name, _LABELS_ADVICE)}"
+    )
 
 
 def _check_raster(name: str, value: Any, layer: QgsRasterLayer | None) -> None:
@@ -134,7 +172,7 @@ def _check_raster(name: str, value: Any, layer: QgsRasterLayer | None) -> None:
         with gdal_errors(f"{name}: cannot open {value}", _OPENING_ADVICE):
             dataset = returned(gdal.OpenEx(str(value), gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR))
         require_bands(dataset, f"{name}: {value}")
-    _check_opened(name, value, layer)
+        raise _cannot_open(name, value)
 
 
 def _check_field(name: str, value: Any, source: Any) -> None:

@@ -20,7 +20,7 @@ from qgis.core import (
     QgsProcessingUtils,
 )
 
-from .checks import given_value
+from .checks import given_list, given_value
 
 LAYER_TYPES = ("raster", "source")
 
@@ -41,6 +41,10 @@ def command_line(
         if isinstance(value, QgsProcessingFeatureSourceDefinition):
             value, _ = value.source.valueAsString(context.expressionContext())
         if value is None or value == definition.defaultValue():
+            continue
+        if definition.type() == "multilayer":
+            items = given_list(parameters, name, context)
+            words += [f"{name}={_source(item[name], context)}" for item in items]
             continue
         if definition.isDestination():
             value = _destination(definition, value)

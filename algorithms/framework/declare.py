@@ -20,6 +20,7 @@ from qgis.core import (
     QgsProcessingParameterField,
     QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
+    QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
     QgsProcessingParameterRasterLayer,
@@ -35,6 +36,9 @@ ANY_GEOMETRY = QgsProcessing.SourceType.TypeVectorAnyGeometry
 POLYGONS = QgsProcessing.SourceType.TypeVectorPolygon
 POINTS = QgsProcessing.SourceType.TypeVectorPoint
 TABLE = QgsProcessing.SourceType.TypeVector
+# The extensions of output rasters, with GDAL's driver for each.
+RASTER_FORMATS = {"tif": "GTiff", "tiff": "GTiff"}
+IMAGE_FORMATS = RASTER_FORMATS | {"vrt": "VRT"}
 
 
 def advanced(parameter: Parameter) -> Parameter:
@@ -49,6 +53,14 @@ def is_optional(parameter: Parameter) -> bool:
 
 def raster(name: str, label: str, help: str, optional: bool = False) -> Parameter:
     return _build(QgsProcessingParameterRasterLayer, name, label, help, optional=optional)
+
+
+def rasters(name: str, label: str, help: str) -> Parameter:
+    """A list of rasters, which may be empty."""
+    return _build(
+        QgsProcessingParameterMultipleLayers, name, label, help,
+        layerType=QgsProcessing.SourceType.TypeRaster, optional=True,
+    )  # fmt: skip
 
 
 def class_map(name: str, label: str, help: str, optional: bool = False) -> Parameter:
@@ -115,6 +127,30 @@ def file(name: str, label: str, help: str, file_filter: str) -> Parameter:
     return _build(QgsProcessingParameterFile, name, label, help, fileFilter=file_filter)
 
 
+def file_or_folder(name: str, label: str, help: str, file_filter: str) -> Parameter:
+    """An optional file. The dialog browses for files, and takes a folder that is typed in."""
+    parameter = _build(
+        QgsProcessingParameterFile, name, label, help, fileFilter=file_filter, optional=True
+    )
+    parameter.setMetadata({"or_folder": True})
+    return parameter
+
+
+def takes_folder(parameter: Parameter) -> bool:
+    return "or_folder" in parameter.metadata()
+
+
+def image_output(name: str, label: str, help: str) -> Parameter:
+    """An output raster that may be a VRT."""
+    parameter = _output(_ImageDestination, name, label, help, optional=False)
+    parameter.setMetadata({"or_vrt": True})
+    return parameter
+
+
+def formats_of(parameter: Parameter) -> dict[str, str]:
+    return IMAGE_FORMATS if "or_vrt" in parameter.metadata() else RASTER_FORMATS
+
+
 def raster_output(name: str, label: str, help: str, optional: bool = False) -> Parameter:
     return _output(QgsProcessingParameterRasterDestination, name, label, help, optional)
 
@@ -143,6 +179,16 @@ def number_result(name: str, label: str) -> Definition:
 
 def text_result(name: str, label: str) -> Definition:
     return QgsProcessingOutputString(name, tr(label))
+
+
+class _ImageDestination(QgsProcessingParameterRasterDestination):
+    """Offers the dialog more formats than the provider does."""
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return list(IMAGE_FORMATS)
+
+    def supportedOutputRasterLayerFormatAndExtensions(self) -> list[tuple[str, str]]:
+        return [(driver, extension) for extension, driver in IMAGE_FORMATS.items()]
 
 
 def _output(kind: type, name: str, label: str, help: str, optional: bool, **more: Any) -> Parameter:

@@ -118,7 +118,7 @@ class Destinations:
         given = {name: self._as_given(name)}
         if kind == "rasterDestination":
             path = self._algorithm.parameterAsOutputLayer(given, name, self._context)
-            return raster_target(name, path)
+            return raster_target(self._algorithm.parameterDefinition(name), path)
         return Location(Path(self._algorithm.parameterAsFileOutput(given, name, self._context)))
 
     def _fill(self, name: str, layer: Layer) -> str:

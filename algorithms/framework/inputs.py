@@ -18,7 +18,7 @@ from qgis.core import (
 from ..files.raster.raster_input import RasterInput
 from ..files.samples.vector_input import VectorInput
 from ..files.write.outputs import Location
-from .checks import given_raster, given_value
+from .checks import given_list, given_raster, given_value
 from .command import command_line
 from .declare import is_class_map
 from .locations import files_of
@@ -34,6 +34,7 @@ class Inputs:
 
     command_line: str
     rasters: dict[str, RasterInput] = field(default_factory=dict)
+    raster_lists: dict[str, list[RasterInput]] = field(default_factory=dict)
     vectors: dict[str, VectorInput] = field(default_factory=dict)
     files: dict[str, list[Location]] = field(default_factory=dict)
 
@@ -54,6 +55,11 @@ def read_inputs(
             if is_class_map(parameter):
                 _load_saved_style(layer, context)
             inputs.rasters[name], inputs.files[name] = RasterInput.of(layer), files_of(layer)
+        elif kind == "multilayer":
+            items = given_list(parameters, name, context)
+            layers = [given_raster(algorithm, item, name, context) for item in items]
+            inputs.raster_lists[name] = [RasterInput.of(layer) for layer in layers]
+            inputs.files[name] = [file for layer in layers for file in files_of(layer)]
         elif kind == "source":
             source = algorithm.parameterAsSource(parameters, name, context)
             if (layer := _vector_layer(algorithm, parameters, name, context)) is not None:

@@ -22,6 +22,7 @@ from ...core.errors import Cancelled
 from ...core.monitor import Monitor
 from ..files.raster.raster_input import RasterInput
 from ..files.samples.vector_input import VectorInput
+from ..files.write.outputs import Location
 from ..files.write.vector_output import Layer, make_feature, make_fields, plain
 from .checks import given_value
 from .destinations import Destinations
@@ -92,6 +93,9 @@ class Job:
     def raster(self, name: str) -> RasterInput:
         return self._inputs.rasters[name]
 
+    def rasters(self, name: str) -> list[RasterInput]:
+        return self._inputs.raster_lists.get(name, [])
+
     def vector(self, name: str) -> VectorInput:
         return self._inputs.vectors[name]
 
@@ -102,6 +106,11 @@ class Job:
         for feature in features:
             self.monitor.check()
             yield feature
+
+    def protect(self, name: str, files: Iterable[Path]) -> None:
+        """Refuse an output that would replace a file which parameter `name` turns out to need."""
+        for file in files:
+            self._destinations.files.protect(name, Location(file))
 
     def output(self, name: str) -> Path:
         """Where to write a raster or file output until the run has succeeded."""

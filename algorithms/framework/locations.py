@@ -13,14 +13,16 @@ from ..files.gdal_calls import gdal_errors, returned
 from ..files.write.geopackage import DATABASE_SUFFIXES
 from ..files.write.outputs import Location
 from ..files.write.vector_output import driver_for
-from .checks import RASTER_EXTENSIONS
+from .declare import Parameter, formats_of
 
 
-def raster_target(name: str, destination: str) -> Location:
+def raster_target(parameter: Parameter, destination: str) -> Location:
     path = Path(destination if Path(destination).suffix else f"{destination}.tif")
-    if path.suffix.lower()[1:] not in RASTER_EXTENSIONS:
+    if path.suffix.lower()[1:] not in (formats := formats_of(parameter)):
+        kind, extension = (" or VRT", " or .vrt") if "vrt" in formats else ("", "")
         raise HyperpursuitError(
-            f"{name} is written as a GeoTIFF, so {path.name} needs the extension .tif."
+            f"{parameter.name()} is written as a GeoTIFF{kind}, so {path.name} needs the "
+            f"extension .tif{extension}."
         )
     return Location(path)
 

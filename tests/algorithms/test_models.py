@@ -1,10 +1,15 @@
 """The Graphical Modeler: the example models, and chaining through temporary outputs."""
 
+import json
+
 import pytest
 from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingModelChildDependency
 
-from builders import read_raster, write_raster
+from builders import CRS, GEOTRANSFORM, NORTH, WEST, read_raster, write_raster
 from model_builder import add_step, output_of
+from product_mocks import landsat
+
+COARSE = (WEST, 30, 0, NORTH, 0, -30)
 
 
 def agreement(path, truth):
@@ -31,6 +36,31 @@ def test_stack_band_files_and_classify(qgis_process, tiny, tmp_path):
     outputs = {"classify:Map": tmp_path / "map.tif", "classify:Report": tmp_path / "report.html"}
     qgis_process.run("Stack band files and classify", **given, **outputs)
     assert agreement(tmp_path / "map.tif", tiny.truth) > 0.9
+
+
+def test_prepare_classify_tidy_and_assess(qgis_process, tiny, tmp_path):
+    (tmp_path / "download").mkdir()
+    product = landsat(tmp_path / "download", stored=tiny.pixels, sensor="TM", grid=GEOTRANSFORM)
+    dem = write_raster(tmp_path / "dem.tif", tiny.truth[::3, ::3] * 50.0, None, CRS, COARSE)
+    samples = {name: str(value) for name, value in tiny.quick.items()}
+    model = QgsProcessingModelAlgorithm("chain")
+    given = {"PRODUCT": str(product.path), "INPUTS": [str(dem)], "MASK_CLOUDS": False}
+    add_step(model, "prepare", "hyperpursuit:prepare", given)
+    add_step(model, "classify", "hyperpursuit:classify", samples | {"INPUT": output_of("prepare")})
+    add_step(model, "tidy", "hyperpursuit:tidy", {"INPUT": output_of("classify"), "MIN_PIXELS": 9})
+    reference = {
+        "INPUT": output_of("tidy"),
+        "REFERENCE": str(tiny.training),
+        "CLASS_FIELD": "class",
+    }
+    add_step(model, "assess", "hyperpursuit:assess", reference, {"METRICS": "M"})
+    model.toFile(str(tmp_path / "chain.model3"))
+
+    metrics = tmp_path / "metrics.json"
+    output = f"assess:M={metrics}", f"m={metrics}"  # as QGIS 3.22 and 3.44 name it
+    done = qgis_process.call("run", str(tmp_path / "chain.model3"), "--", *output)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(metrics.read_text("utf-8"))["overall_accuracy"] == 1
 
 
 @pytest.mark.parametrize(("needed", "is_sieved"), [(0.5, True), (1.5, False)])

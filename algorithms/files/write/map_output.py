@@ -79,7 +79,7 @@ def write_map(
 
     with ExitStack() as stack:
         writers = _open_writers(stack, stream, coding, paths)
-        _store_legend(writers[0].bands[0], legend, coding)
+        store_legend(writers[0].bands[0], legend, coding.dtype)
         style_classes(paths.classes, legend)
         return stream.of_reduced(model, partial(_layers, model, coding.lookup, paths), consume)
 
@@ -122,9 +122,9 @@ def _open_writers(
     return writers
 
 
-def _store_legend(band: gdal.Band, legend: Sequence[MapClass], coding: Coding) -> None:
+def store_legend(band: gdal.Band, legend: Sequence[MapClass], dtype: type | np.dtype) -> None:
     """Colours and names that other programs read. GeoTIFF has them for these types alone."""
-    if coding.dtype not in (np.uint8, np.uint16):
+    if dtype not in (np.uint8, np.uint16):
         return
     colours = gdal.ColorTable()
     names = [""] * (max(entry.value for entry in legend) + 1)

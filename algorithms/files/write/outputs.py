@@ -19,6 +19,7 @@ _APPENDED_TO_RASTERS = (".aux.xml", ".ovr", ".msk", ".vat.dbf")
 _BESIDE_LAYERS = {
     ".tif": (".qml", ".tfw"),
     ".tiff": (".qml", ".tfw"),
+    ".vrt": (".qml",),
     ".shp": (".qml", ".prj", ".qpj", ".cpg", ".qix", ".sbn", ".sbx"),
     ".csv": (".csvt",),
 }

@@ -8,6 +8,7 @@ from qgis.core import (
     QgsProcessingOutputLayerDefinition,
     QgsProject,
     QgsProperty,
+    QgsRasterLayer,
     QgsVectorLayer,
 )
 
@@ -18,7 +19,7 @@ from hyperpursuit.algorithms.framework.parameters import read_options
 from hyperpursuit.algorithms.provider import ALGORITHMS
 from hyperpursuit.core.options import Options
 
-from builders import box, memory_layer, read_raster
+from builders import box, memory_layer, read_raster, write_raster
 
 MISTAKES = [
     ("N_GROUPS", "2O", "whole number from 0"),
@@ -63,6 +64,7 @@ def test_everything_has_help_tags_and_an_icon():
     assert {each.ID for each in ALGORITHMS} == {
         *("classify", "train", "predict", "reduce", "transform", "selectbands", "separability"),
         *("compare", "checktraining", "split", "sample", "sampledata", "assess"),
+        *("prepare", "tidy"),
     }
     for each in (algorithm(each.ID) for each in ALGORITHMS):
         assert each.shortHelpString() and each.tags() and not each.icon().pixmap(16).isNull()
@@ -134,3 +136,27 @@ def test_the_command_line_says_what_it_cannot_repeat(command, tiny):
     assert "# TRAINING was only part of its layer" in text
     assert "# MASK was a temporary layer" in text
     assert f"TRAINING={tiny.training} MASK=mask.gpkg" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"), [("TRAINING", "Polygonize"), ("VALIDATION", "DN"), ("MASK", "EXCLUDE")]
+)
+def test_a_raster_where_samples_belong_gets_advice(refused, tiny, tmp_path, name, advice):
+    labels = write_raster(tmp_path / "labels.tif", tiny.truth.astype("uint8"))
+    for given in (labels, QgsRasterLayer(str(labels))):
+        message = refused("classify", **tiny.inputs | {name: given}, OUTPUT=tmp_path / "map.tif")
+        assert "labels.tif is a raster" in message and advice in message
+
+
+def test_the_dialog_offers_a_vrt_only_where_one_is_written(run):
+    registry = QgsApplication.processingRegistry()
+    for name, takes_vrt in (("prepare", True), ("tidy", False)):
+        algorithm = registry.createAlgorithmById(f"hyperpursuit:{name}")
+        output, accepts = (
+            algorithm.parameterDefinition("OUTPUT"),
+            algorithm.provider().isSupportedOutputValue,
+        )
+        assert ("*.vrt" in output.createFileFilter()) == takes_vrt
+        for extension, expected in (("vrt", takes_vrt), ("tif", True), ("png", False)):
+            value = QgsProcessingOutputLayerDefinition(f"a.{extension}")
+            assert accepts(value, output, run.context)[0] == expected
