@@ -16,6 +16,8 @@ from ..reduce.preprocessing import preprocess
 from ..samples import Samples
 from .accuracy import ratio
 
+# With fewer, a verdict on a class of a few polygons turns on which of them are left out together.
+N_FOLDS = 10
 # In successive rounds, the pixels that the common covariance counts as in each class's own.
 SHRINKAGE = (np.inf, 200, 200)
 # Student's t has heavy tails, so that an unusual sample is not thereby a wrong one. Its degrees
@@ -24,8 +26,11 @@ FREEDOM_AND_DIMENSIONS = 32
 # Log likelihood ratios, per pixel, of another class to a sample's own: that keep it out of the
 # next round's training, and that make it a suspect.
 DOUBTFUL, GROSS = 6, 8
-# A class is unlike another if its median sample prefers it to the other by this much.
-UNLIKE = 12
+# A class is unlike another if its median sample prefers it to the other by UNLIKE. Few bands give
+# smaller ratios, so GROSS will do if that is also STEADY standard deviations of its samples.
+# All of these limits are our own, set with errors planted in several scenes.
+UNLIKE, STEADY = 20, 4
+DEVIATIONS_PER_MAD = 1.4826  # for a normal distribution
 
 
 class Verdicts(NamedTuple):
@@ -46,7 +51,7 @@ class Verdicts(NamedTuple):
 
     @property
     def suspect(self) -> np.ndarray:
-        return (self.evidence > GROSS) & (self.agreement < 0.5)
+        return (self.evidence * (1 - self.agreement) > GROSS) & (self.agreement < 0.5)
 
 
 def check_samples(samples: Samples, seed: int = 0, monitor: Monitor = SILENT) -> Verdicts:
@@ -59,7 +64,7 @@ def check_samples(samples: Samples, seed: int = 0, monitor: Monitor = SILENT) ->
     averaging = preprocess(samples, Options(preprocess="average"), monitor)
     values = averaging.projection(samples.spectra)
     ids, first, owners = np.unique(samples.sample_ids, return_index=True, return_inverse=True)
-    labels, folds = samples.labels[first], near_folds(samples, seed)
+    labels, folds = samples.labels[first], near_folds(samples, seed, N_FOLDS)
 
     trusted = _typical_half(_means(values, owners, len(ids)), labels)
     for shrinkage in SHRINKAGE:
@@ -100,7 +105,10 @@ def _unlike(ratios: np.ndarray, labels: np.ndarray) -> np.ndarray:
     unlike = np.ones((ratios.shape[1],) * 2, bool)
     judged = ~np.isnan(ratios[:, 0])
     for label in np.unique(labels[judged]):
-        unlike[:, label] = np.median(ratios[judged & (labels == label)], axis=0) < -UNLIKE
+        preferences = -ratios[judged & (labels == label)]
+        usual = np.median(preferences, axis=0)
+        spread = DEVIATIONS_PER_MAD * np.median(np.abs(preferences - usual), axis=0)
+        unlike[:, label] = usual > np.clip(STEADY * spread, GROSS, UNLIKE)
     return unlike
 
 

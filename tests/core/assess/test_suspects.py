@@ -39,6 +39,17 @@ def test_wrong_features_do_not_vouch_for_each_other():
     assert np.flatnonzero(check_samples(plots(truth, given)).suspect).tolist() == [27, 28, 29]
 
 
+def test_with_few_bands_a_steady_difference_is_enough():
+    """The classes differ by a log likelihood ratio of only about 10, but every plot shows it."""
+    rng, ids = np.random.default_rng(0), np.arange(16).repeat(60)
+    truth = np.arange(2).repeat(8)
+    given = np.r_[1, truth[1:]]
+    spectra = rng.normal(0, 1, (len(ids), 3)) + truth[ids, None] * [5.5, 0, 0]
+    verdicts = check_samples(Samples(spectra, given[ids], ("land", "water"), ids, ids))
+    assert np.flatnonzero(verdicts.suspect).tolist() == [0]
+    assert verdicts.evidence[0] < 12
+
+
 def test_the_only_feature_of_a_class_gets_no_verdict():
     truth = np.array([0, 0, 0, 1, 1, 1, 2])
     verdicts = check_samples(plots(truth, truth))
