@@ -86,9 +86,17 @@ def test_bars_are_as_long_as_their_values():
 def test_heat_map_has_mapped_classes_in_rows():
     chart = confusion_heat_map(np.array([[6, 0], [2, 5]]), ["a", "b"], ["a", "b"])
     assert "a mapped as b: 2 (25.0%)" in [title.text for title in elements(chart, "title")]
-    texts = {text.text: text for text in elements(chart, "text")}
-    assert texts["2"].get("x") == texts["6"].get("x")
-    assert texts["2"].get("y") == texts["5"].get("y")
+    texts = {text.text: text for text in reversed(elements(chart, "text"))}
+    assert texts["2"].get("x") == texts["6"].get("x") == texts["8"].get("x")
+    assert texts["2"].get("y") == texts["5"].get("y") == texts["7"].get("y")
+
+
+def test_heat_map_has_totals():
+    chart = confusion_heat_map(np.array([[6, 1], [2, 5], [0, 3]]), ["a", "b", "none"], ["a", "b"])
+    assert [title.text for title in elements(chart, "title")][-6:] == [
+        *("Mapped as a: 7", "Mapped as b: 7", "Mapped as none: 3"),
+        *("Reference a: 8", "Reference b: 9", "Total: 17"),
+    ]
 
 
 def test_map_picture_decodes_to_the_class_colours():
