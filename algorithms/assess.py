@@ -5,7 +5,13 @@ from __future__ import annotations
 from ..core.errors import HyperpursuitError
 from .files.maps.class_map import ClassMap
 from .files.maps.map_accuracy import DESIGNS, MapAccuracy, compare_with_reference
-from .files.maps.references import Checked, check_against_layer, check_against_raster
+from .files.maps.numbering import require_same_names, require_same_numbers
+from .files.maps.references import (
+    REFERENCE_FIELD,
+    Checked,
+    check_against_layer,
+    check_against_raster,
+)
 from .framework import declare, parameters
 from .framework.base import Algorithm, Group
 from .framework.job import Job
@@ -27,8 +33,8 @@ class Assess(Algorithm):
     TAGS = ("confusion", "matrix", "error", "kappa", "validation", "olofsson", "area", "f1")
     HELP = """Compares a class map, from this or any other tool, with reference data.
 
-    Give either reference samples and their class field, or a reference raster. Numbers are
-    matched with the map's values, and names with the map's class names. Use reference data
+    Give either reference samples and their class field, or a reference raster. Classes are
+    matched by name where both sides have names, and otherwise by number. Use reference data
     that played no part in training.
 
     You get the confusion matrix and the usual accuracies, and apart from them the area-adjusted
@@ -47,7 +53,8 @@ class Assess(Algorithm):
             declare.field(
                 "CLASS_FIELD",
                 "Class field",
-                "The field that holds the true class: the map's values, or its class names.",
+                "The field that holds the true class: the map's values, or its class names. "
+                "If left empty, it is the field 'reference' of Draw reference points.",
                 "REFERENCE",
                 optional=True,
             ),
@@ -65,6 +72,16 @@ class Assess(Algorithm):
                 "indicative. auto: stratified for points from Draw reference points, else picked.",
                 DESIGNS,
             ),
+            declare.advanced(
+                declare.choice(
+                    "MATCH",
+                    "Match classes",
+                    "auto: by name where both sides have names, else by number, and stop if the "
+                    "numbers plainly differ. value: numbers are the map's values, whatever their "
+                    "names.",
+                    ("auto", "value"),
+                )
+            ),
             parameters.report(),
             declare.file_output(
                 "METRICS", "Metrics", "The report's figures as JSON.", "JSON files (*.json)", True
@@ -77,9 +94,14 @@ class Assess(Algorithm):
         with open_class_map(job, "INPUT") as class_map:
             reference_name, checked = _check(job, class_map)
             design = checked.evident_design if job.text("DESIGN") == "auto" else job.text("DESIGN")
+            by_value = job.text("MATCH") == "value"
             accuracy = compare_with_reference(
-                class_map, checked.survey, checked.pairs, checked.legend, design
+                class_map, checked.survey, checked.pairs, checked.legend, design, by_value
             )
+            if not by_value:
+                if layer := job.optional_vector("REFERENCE"):
+                    require_same_names(class_map, layer, _class_field(job), accuracy, job.monitor)
+                require_same_numbers(class_map, accuracy)
         if not accuracy.confusion.total:
             raise HyperpursuitError(
                 f"All of the reference lies where {class_map.name} is nodata. Use reference data "
@@ -103,13 +125,20 @@ def _check(job: Job, class_map: ClassMap) -> tuple[str, Checked]:
         with open_class_map(job, "REFERENCE_RASTER") as raster:
             context = job.context.transformContext()
             return raster.name, check_against_raster(class_map, raster, context, *watchers)
-    layer, field = job.vector("REFERENCE"), job.text("CLASS_FIELD")
-    if not field:
+    layer, field = job.vector("REFERENCE"), _class_field(job)
+    if not job.has("CLASS_FIELD"):
+        job.monitor.log(f"Taking the true classes from the field '{field}'.")
+    return layer.source.sourceName(), check_against_layer(class_map, layer, field, *watchers)
+
+
+def _class_field(job: Job) -> str:
+    fields = job.vector("REFERENCE").source.fields()
+    if not job.has("CLASS_FIELD") and fields.lookupField(REFERENCE_FIELD) < 0:
         raise HyperpursuitError(
             "CLASS_FIELD is needed with REFERENCE. Choose the field that holds the true class: "
-            f"{', '.join(layer.source.fields().names())}."
+            f"{', '.join(fields.names())}."
         )
-    return layer.source.sourceName(), check_against_layer(class_map, layer, field, *watchers)
+    return job.text("CLASS_FIELD") or REFERENCE_FIELD
 
 
 def _write(job: Job, accuracy: MapAccuracy, notes: list[str], subject: str) -> None:

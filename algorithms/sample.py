@@ -13,7 +13,7 @@ from ..core.errors import HyperpursuitError
 from ..core.options import RANGES
 from .files.maps.map_sample import draw_pixels
 from .files.maps.map_survey import survey
-from .files.maps.references import STRATUM_FIELD
+from .files.maps.references import MAP_CLASS_FIELD, NUMBER_FIELD, REFERENCE_FIELD, STRATUM_FIELD
 from .files.raster.grid import Grid
 from .files.write.vector_output import make_feature, make_fields
 from .framework import declare
@@ -23,7 +23,7 @@ from .framework.mapping import class_map_input, open_class_map
 
 MAX_POINTS = 100_000
 FEWEST_FOR_A_VARIANCE = 2
-COLUMNS = {"number": int, "reference": str, STRATUM_FIELD: int, "map_class": str}
+COLUMNS = {NUMBER_FIELD: int, REFERENCE_FIELD: str, STRATUM_FIELD: int, MAP_CLASS_FIELD: str}
 
 
 class Sample(Algorithm):
@@ -33,9 +33,10 @@ class Sample(Algorithm):
     TAGS = ("stratified", "random", "sample", "points", "validation", "olofsson", "design")
     HELP = """Draws random points from each class of a map, for you to label.
 
-    Type each point's true class, as a number or a name, into the field 'reference'. Judge it
-    from better imagery or in the field, without looking at the map, and do not move or skip
-    the hard ones. The points are in random order, so if you stop early, what you have labelled
+    Choose each point's true class from the list in its field 'reference'. The form and the
+    attribute table hide what the map says, so that it cannot sway you. Judge the class from
+    better imagery or in the field, with the map turned off, and do not move or skip the hard
+    ones. The points are in random order, so if you stop early, what you have labelled
     is still a random sample.
 
     Then give the points to Assess a map's accuracy. It knows them by their field 'stratum', and

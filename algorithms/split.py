@@ -11,7 +11,8 @@ import numpy as np
 from qgis.core import QgsFeature
 
 from ..core.assess.splitting import hold_out
-from .files.samples.label_values import check_class_field, label_of, text_of
+from .files.samples.label_doubts import doubts
+from .files.samples.label_values import check_class_field, label_of, require_decoded, text_of
 from .files.samples.vector_input import VectorInput
 from .framework import declare, parameters
 from .framework.base import Algorithm, Group
@@ -65,7 +66,12 @@ class Split(Algorithm):
 def _labelled_samples(job: Job, layer: VectorInput, column: int) -> list[QgsFeature]:
     features = list(job.cancellable(layer.features()))
     labels = [label_of(feature[column]) for feature in features]
+    # Every field, since the copies would keep the damage and not the letters.
+    for index, name in enumerate(layer.source.fields().names()):
+        require_decoded((feature[index] for feature in features), name)
     check_class_field(labels, job.text("CLASS_FIELD"))
+    for doubt in doubts(layer.role, [feature[column] for feature in features]):
+        job.monitor.warn(doubt)
     if unlabelled := labels.count(None):
         job.monitor.warn(f"Samples left out because they have no class: {unlabelled:,}.")
     return [feature for feature, label in zip(features, labels) if label is not None]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..files.maps.map_accuracy import MapAccuracy
 from ..files.samples.label_notes import counted
-from ..files.samples.label_values import label_of
+from ..files.samples.legend import matching_notes
 from .page import listed, percent
 
 FEW_UNITS = 20
@@ -24,14 +24,12 @@ def _matching_notes(accuracy: MapAccuracy) -> Iterator[str]:
         yield f"{counted(accuracy.n_on_nodata, 'reference pixel')} on the map's nodata: left out."
     if absent := [f"'{each.name}'" for each, _, pixels in classes if not pixels]:
         yield f"The map has no pixel of {listed(absent)}, so those reference pixels count as wrong."
-    value_named = {label_of(each.name): match.value for each, match, _ in classes[::-1]}
-    for _, match, _ in classes:
-        value = value_named.get(label_of(match.reference_name))
-        if isinstance(match.label, int) and value not in (None, match.label):
-            yield (
-                f"'{match.reference_name}' is {match.label} in the reference but {value} in the "
-                "map. Numbers are matched by value: to match by name, choose a field of names."
-            )
+    matched = [
+        (match.label, match.reference_name or "", each)
+        for each, match, _ in classes
+        if match.label is not None and match.value is not None
+    ]
+    yield from (f"Reference: {note}" for note in matching_notes(matched, "the map"))
 
 
 def _sampling_notes(accuracy: MapAccuracy) -> Iterator[str]:

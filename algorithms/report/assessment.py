@@ -166,8 +166,7 @@ def _described(match: Match) -> tuple[str, str, str]:
     value, label, name = match
     if label is None:
         return str(value), "n/a", "only in the map"
-    by_value = isinstance(label, int)
-    shown = f"{label} ({name})" if by_value and name != str(label) else str(name)
+    shown = f"{label} ({name})" if isinstance(label, int) and name != str(label) else str(name)
     if value is None:
         return "n/a", shown, "only in the reference"
-    return str(value), shown, "by value" if by_value else "by name"
+    return str(value), shown, "by value" if label == value else "by name"

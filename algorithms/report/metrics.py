@@ -46,7 +46,8 @@ def _classes(accuracy: MapAccuracy) -> list[dict[str, Any]]:
     hectares = np.nan if accuracy.map.hectares is None else 1.0
     columns: dict[str, Any] = {
         "value": [
-            match.label if isinstance(match.label, int) else match.value for match in matches
+            match.label if match.value is None and isinstance(match.label, int) else match.value
+            for match in matches
         ],
         "name": [each.name for each in accuracy.classes],
         "reference_name": [match.reference_name for match in matches],

@@ -279,7 +279,8 @@ def test_assess_recognises_the_points_of_this_map_only(run, assess, stripes, tmp
     points = run("sample", INPUT=stripes, OUTPUT=tmp_path / f"a.{suffix}", N_POINTS=90)["OUTPUT"]
     metrics = assess(stripes, points, "stratum")
     assert (metrics["design"], metrics["area_adjusted_accuracy_ci95"]) == ("stratified", 0)
-    metrics = assess(write_raster(tmp_path / "other.tif", STRIPES[:, ::-1]), points, "stratum")
+    assert "holds what the map said" in metrics["notes"][0]
+    metrics = assess(write_raster(tmp_path / "other.tif", np.roll(STRIPES, 3)), points, "stratum")
     assert metrics["design"] == "picked"
     assert "drawn from another map" in metrics["notes"][0]
 

@@ -61,11 +61,16 @@ class MapAccuracy:
 
 
 def compare_with_reference(
-    class_map: ClassMap, found: Survey, pairs: Pairs, legend: dict[Label, MapClass], design: str
+    class_map: ClassMap,
+    found: Survey,
+    pairs: Pairs,
+    legend: dict[Label, MapClass],
+    design: str,
+    by_value: bool = False,
 ) -> MapAccuracy:
     """`pairs` has the values of the reference's classes, which `legend` gives by label."""
     mapped = _map_classes(class_map, found, legend)
-    indices, classes = match_classes(legend, mapped)
+    indices, classes = match_classes(legend, mapped, by_value)
     _require_names(class_map, legend, matched=min(indices) < len(mapped))
     row_of = {each.value: index for index, each in enumerate(mapped)}
     column_of = {own.value: index for own, index in zip(legend.values(), indices)}
@@ -89,8 +94,9 @@ def _map_classes(
     class_map: ClassMap, found: Survey, legend: dict[Label, MapClass]
 ) -> list[MapClass]:
     """Those that have pixels, and those of the map's own legend that the reference asks for."""
+    wanted = {*legend, *(label_of(own.name) for own in legend.values())}
     asked_for = {
-        value for value, name in class_map.names.items() if legend.keys() & {value, label_of(name)}
+        value for value, name in class_map.names.items() if wanted & {value, label_of(name)}
     }
     is_a_class = any(label_of(own.name) == UNCLASSIFIED_LABEL for own in legend.values())
     # Our maps give rejected pixels a value above every class, a class of that name included.

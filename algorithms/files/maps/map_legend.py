@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from osgeo import gdal
 
+from ....core.errors import HyperpursuitError
 from ..raster.raster_input import RasterInput
-from ..samples.label_values import label_of, text_of
+from ..samples.label_values import UNDECODED, label_of, text_of
 
 
 def read_map_legend(layer: RasterInput, band: gdal.Band) -> tuple[dict[int, str], dict[int, str]]:
@@ -18,6 +19,12 @@ def read_map_legend(layer: RasterInput, band: gdal.Band) -> tuple[dict[int, str]
         *((value, entry.label) for value, entry in entries.items()),
     ]
     names = {value: text_of(name) for value, name in given if label_of(name) not in (None, value)}
+    if any(UNDECODED in name for name in names.values()):
+        raise HyperpursuitError(
+            f"The class names of {layer.name} are not valid UTF-8 text. Save the file that holds "
+            "them (.hdr, .aux.xml or .dbf) as UTF-8, or type them into the layer's "
+            "Paletted/Unique values style."
+        )
     return names, {value: entry.colour for value, entry in entries.items()}
 
 

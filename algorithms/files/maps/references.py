@@ -21,7 +21,9 @@ from .class_map import ClassMap, Coded, Progress
 from .map_survey import Pairs, Survey, survey
 from .reference_raster import ReferenceRaster
 
-STRATUM_FIELD = "stratum"
+# The fields of the points that `sample` draws.
+NUMBER_FIELD, REFERENCE_FIELD = "number", "reference"
+STRATUM_FIELD, MAP_CLASS_FIELD = "stratum", "map_class"
 
 
 class Checked(NamedTuple):
@@ -54,6 +56,11 @@ def check_against_layer(
         notes.append(
             "The points' strata are not this map's classes, so they were drawn from another map. "
             "They are no stratified sample of this one: draw new points from it to get intervals."
+        )
+    if has_strata and class_field.lower() in (STRATUM_FIELD, MAP_CLASS_FIELD):
+        notes.append(
+            f"The field '{class_field}' holds what the map said, and not the true class. "
+            f"Label the points in '{REFERENCE_FIELD}', and choose that field."
         )
     in_clumps = labels.runs.n_pixels > len(labels.shape_labels)
     return Checked(found, found.pairs[0], labels.legend, design, in_clumps, notes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Union
 
 from qgis.core import NULL
@@ -16,10 +16,12 @@ from ....core.errors import HyperpursuitError
 
 Label = Union[int, float, str]
 
+MAX_SAMPLES = 1_000_000
 MAX_VALUE = 2_000_000_000
 FEWEST_FOR_ID_FIELD = 51
 NEARLY_ALL = 0.9
 EMPTY_TEXTS = ("", "null", "nan")
+UNDECODED = "\ufffd"  # what Qt and Python put for bytes that are not text in the encoding
 WHOLE_NUMBER = re.compile(r"([+-]?\d{1,18})(\.0*|,00?)?")
 DECIMAL_NUMBER = re.compile(r"[+-]?\d*[.,]\d+(e[+-]?\d+)?")
 
@@ -30,6 +32,8 @@ def text_of(attribute: object) -> str:
         return ""
     if isinstance(attribute, (QDate, QDateTime)):
         return str(attribute.toString(Qt.DateFormat.ISODate))
+    if isinstance(attribute, bytes):  # as GDAL gives text that is not UTF-8
+        attribute = attribute.decode("utf-8", "replace")
     visible = re.sub("[\u200b\ufeff]", "", str(attribute))
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
@@ -55,6 +59,26 @@ def label_of(attribute: object) -> Label | None:
 def sort_key(label: Label) -> tuple[bool, Label]:
     """Numbers first, then text."""
     return isinstance(label, str), label
+
+
+def require_decoded(attributes: Iterable[object], field: str) -> None:
+    """Refuse text that has lost letters, since different names may then look the same."""
+    texts = sorted({text for text in attributes if isinstance(text, str)})
+    if damaged := [text for text in texts if UNDECODED in text]:
+        raise not_utf8_error(f"The field '{field}', with '{damaged[0]}',")
+    if len(lost := [text for text in texts if re.fullmatch(r"\?[? -]*\?", text)]) > 1:
+        raise HyperpursuitError(
+            f"The field '{field}' holds '{lost[0]}' and '{lost[1]}', so its letters were probably "
+            "lost when the file was saved. Save it again from the original, as UTF-8."
+        )
+
+
+def not_utf8_error(subject: str) -> HyperpursuitError:
+    return HyperpursuitError(
+        f"{subject} is not valid UTF-8 text. Save the file as UTF-8 (in Excel, as 'CSV UTF-8'), or "
+        "add it to QGIS, choose its encoding under Layer Properties > Source, and use that layer. "
+        "A shapefile can name its encoding in a .cpg file."
+    )
 
 
 def check_class_field(labels: Sequence[Label | None], field: str) -> None:

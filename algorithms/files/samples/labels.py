@@ -15,9 +15,11 @@ from ....core.grid.runs import Runs, fair_shares
 from ....core.grid.windows import Window
 from ....core.monitor import SILENT, Monitor
 from ..raster.grid import Grid
+from .label_doubts import doubts
 from .label_notes import Overlaps, lost_class_notes, skipped_notes, validation_notes
-from .label_values import Label, check_class_field, label_of, sort_key
-from .legend import define_classes, match_classes, read_style
+from .label_values import Label, check_class_field, label_of, require_decoded, sort_key
+from .legend import define_classes, match_classes, matching_notes, read_style, share_a_name
+from .name_fields import name_fields, renumbered
 from .shapes import lay_on_grid, no_overlap_error, read_drawn
 from .vector_input import VectorInput
 
@@ -49,7 +51,8 @@ class Labels:
     legend : the classes, by the label that the layer gives them.
     runs : the pixels, in order, owned by shape.
     shape_labels, shape_groups, shape_sources : (shapes,) class index, group and feature id.
-    notes : what was left out, and why.
+    notes : what was left out and why, and what looks mistyped.
+    layer, name_field : where they were read from.
     """
 
     legend: dict[Label, MapClass]
@@ -58,6 +61,8 @@ class Labels:
     shape_groups: np.ndarray
     shape_sources: np.ndarray
     notes: tuple[str, ...]
+    layer: VectorInput
+    name_field: str = ""
 
     @property
     def classes(self) -> tuple[MapClass, ...]:
@@ -104,6 +109,8 @@ def read_labels(
     style = read_style(layer)
     fields = [class_field, name_field, group_field, style.field if style else ""]
     drawn = read_drawn(layer, list(filter(None, fields)), grid, monitor)
+    for field in filter(None, (class_field, name_field, group_field)):
+        require_decoded(drawn.columns[field], field)
     given = list(map(label_of, drawn.columns[class_field]))
     check_class_field(given, class_field)
     legend = define_classes(drawn.columns, class_field, name_field, style)
@@ -117,12 +124,15 @@ def read_labels(
     if not runs:
         raise no_overlap_error(drawn, grid)
     per_shape = [values[shapes.samples] for values in (labels, groups, np.array(drawn.ids))]
-    found, tally = _resolved(legend, runs, *per_shape)
+    found, tally = _resolved(layer, legend, runs, *per_shape)
     notes = skipped_notes(drawn, shapes, labels == NO_LABEL, tally)
     notes += lost_class_notes(found.classes, found.totals, drawn, shapes, labels)
     for note in notes:
         monitor.log(note)
-    return _without_empty_classes(replace(found, notes=tuple(notes)))
+    warnings = doubts(layer.role, drawn.columns[class_field], drawn.columns.get(name_field, ()))
+    for warning in warnings:
+        getattr(monitor, "warn", monitor.log)(warning)
+    return _without_empty_classes(replace(found, notes=(*warnings, *notes), name_field=name_field))
 
 
 def read_training(
@@ -146,8 +156,16 @@ def read_validation(
 
     Classes that only this layer has follow the training classes.
     """
-    own = read_labels(layer, grid, class_field, monitor=monitor)
+    has_names = layer.source.fields().lookupField(training.name_field) >= 0
+    name_field = training.name_field if has_names else ""
+    own = read_labels(layer, grid, class_field, name_field, monitor=monitor)
     indices, classes = match_classes(own.legend, training.classes)
+    matched = [
+        (label, each.name, classes[index])
+        for (label, each), index in zip(own.legend.items(), indices)
+        if index < len(training.classes)
+    ]
+    _require_same_codes(own, training, class_field, matched, monitor)
     runs = own.runs.without(training.runs)
     if not runs:
         raise HyperpursuitError(
@@ -157,6 +175,7 @@ def read_validation(
     notes = validation_notes(
         layer.role, own.runs.n_pixels - runs.n_pixels, classes[len(training.classes) :]
     )
+    notes += [f"{layer.role}: {note}" for note in matching_notes(matched, training.layer.role)]
     for note in notes:
         monitor.log(note)
     return replace(
@@ -178,6 +197,39 @@ def require_two_classes(names: Sequence[str], notes: Sequence[str] = ()) -> None
         )
 
 
+def _require_same_codes(
+    own: Labels,
+    training: Labels,
+    class_field: str,
+    matched: Sequence[tuple[Label, str, MapClass]],
+    monitor: Monitor,
+) -> None:
+    """Refuse a validation layer that plainly labels its classes otherwise than the training."""
+    role, other = own.layer.role, training.layer.role
+    by_number = [
+        match
+        for label, name, match in matched
+        if isinstance(label, int) and not share_a_name(label, name, match)
+    ]
+    # The value of a class that was labelled with text is ours, and no code of the user's.
+    if not matched or any(match.value not in training.legend for match in by_number):
+        raise HyperpursuitError(
+            f"The field '{class_field}' holds labels such as '{next(iter(own.legend))}' in {role}, "
+            f"and '{next(iter(training.legend))}' in {other}, which do not correspond. Label both "
+            "layers with the same names, or the same numbers."
+        )
+    if by_number:
+        named = [name_fields(each.layer, class_field, monitor) for each in (own, training)]
+        by_class = {label_of(each.name): each.value for each in training.classes}
+        for field, numbers in named[0].items():
+            if clash := renumbered(numbers, named[1].get(field, by_class)):
+                raise HyperpursuitError(
+                    f"The numbers in '{class_field}' differ between the layers: '{clash[0]}' is "
+                    f"{clash[1]} in {role}, and {clash[2]} in {other}. Renumber one of them, or "
+                    f"have the names in a field '{field}' of both and make that the class field."
+                )
+
+
 def _group_numbers(attributes: Sequence[object]) -> np.ndarray:
     """A number for each sample's group, in sorted order. NO_LABEL where the value is empty."""
     given = list(map(label_of, attributes))
@@ -187,6 +239,7 @@ def _group_numbers(attributes: Sequence[object]) -> np.ndarray:
 
 
 def _resolved(
+    layer: VectorInput,
     legend: dict[Label, MapClass],
     runs: Runs,
     labels: np.ndarray,
@@ -204,7 +257,7 @@ def _resolved(
     firsts = np.where(groups[order] == NO_LABEL, np.arange(len(order)), first[member_of])
     group_ids = np.unique(firsts, return_inverse=True)[1]
     return (
-        Labels(legend, kept, labels[order], group_ids, sources[order], ()),
+        Labels(legend, kept, labels[order], group_ids, sources[order], (), layer),
         Overlaps(n_disputed, n_shapes_hidden=len(np.setdiff1d(runs.owners, merged.owners))),
     )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
@@ -85,24 +85,49 @@ def with_distinct_names(classes: Sequence[MapClass]) -> list[MapClass]:
 
 
 def match_classes(
-    labelled: dict[Label, MapClass], known: Sequence[MapClass]
+    labelled: dict[Label, MapClass], known: Sequence[MapClass], by_value: bool = False
 ) -> tuple[list[int], tuple[MapClass, ...]]:
-    """Find each label among the `known` classes: a number by value, and text by name.
+    """Find each label among the `known` classes: by its name, or failing that by its number.
 
-    Returns each label's index, and `known` followed by the classes that it lacked.
+    Once a name shows that the numbers differ, no number is trusted. With `by_value`, the names of
+    numbers are ignored. Returns each label's index, and `known` followed by the classes it lacked.
     """
-    by_value = {each.value: index for index, each in enumerate(known)}
-    by_name = {label_of(each.name): index for index, each in enumerate(known)}
-    free = (value for value in count(1) if value not in by_value and value not in labelled)
+    valued = {each.value: index for index, each in enumerate(known)}
+    named = {label_of(each.name): index for index, each in enumerate(known)}
+    found = {
+        label: named[name]
+        for label, own in labelled.items()
+        if (name := label_of(own.name) if isinstance(label, int) else label) in named
+        and (isinstance(label, str) or not (by_value or name == label))
+    }
+    if all(known[i].value == label for label, i in found.items() if isinstance(label, int)):
+        found |= {label: valued[label] for label in valued if label in labelled}
+    free = (value for value in count(1) if value not in valued and value not in labelled)
     indices, classes = [], list(known)
     for label, own in labelled.items():
-        index = by_value.get(label) if isinstance(label, int) else by_name.get(label)
-        if index is None:
-            index = len(classes)
-            value = label if isinstance(label, int) else next(free)
+        indices.append(found.get(label, len(classes)))
+        if label not in found:
+            value = label if isinstance(label, int) and label not in valued else next(free)
             classes.append(MapClass(value, own.name, ""))
-        indices.append(index)
     return indices, tuple(with_colours(classes))
+
+
+def share_a_name(label: Label, name: str | None, match: MapClass) -> bool:
+    """Whether a number has a name, and it is that of the class which it matched."""
+    return label_of(name) != label and label_of(name) == label_of(match.name)
+
+
+def matching_notes(pairs: Iterable[tuple[Label, str, MapClass]], other: str) -> list[str]:
+    """Say where numbers and names disagree, for each (label, its name, the class it matched)."""
+    moved, renamed = [], []
+    for label, name, match in pairs:
+        names = {label_of(name), label_of(match.name)}
+        if isinstance(label, int) and label != match.value:
+            moved.append(f"'{name}' is {label} here and {match.value} in {other}")
+        elif isinstance(label, int) and len(names - {label}) > 1:
+            renamed.append(f"{label} is '{name}' here and '{match.name}' in {other}")
+    notes = [f"classes are matched by name, since the numbers differ: {m}." for m in moved[:1]]
+    return notes + [f"{text}. They are matched by their number." for text in renamed]
 
 
 def _categories(

@@ -28,17 +28,11 @@ from ....core.grid.scanline import Edges, fill, trace
 from ....core.monitor import SILENT, Monitor
 from ..raster.grid import Grid, describe_place
 from ..raster.mask import ONE_OWNER, Mask
+from .label_values import MAX_SAMPLES
+from .tables import COORDINATE_FIELDS, read_coordinates
 from .vector_input import VectorInput
 
-MAX_SAMPLES = 1_000_000
 LINE_WKB_HEADER = 9
-# The columns that place the rows of a plain table, and their CRS. None is the raster's.
-COORDINATE_FIELDS = {
-    ("x", "y"): None,
-    ("easting", "northing"): None,
-    ("longitude", "latitude"): "EPSG:4326",
-    ("lon", "lat"): "EPSG:4326",
-}
 
 
 class Drawn(NamedTuple):
@@ -84,10 +78,7 @@ def read_drawn(layer: VectorInput, fields: list[str], grid: Grid, monitor: Monit
         raise HyperpursuitError(
             f"The {layer.role} layer has no samples. Add some, or check its filter and selection."
         )
-    if coordinates:
-        pairs = zip(*(found.columns[name] for name in coordinates))
-        return found._replace(geometries=[_point(layer, *pair) for pair in pairs])
-    return found
+    return found._replace(geometries=_points(found, *coordinates)) if coordinates else found
 
 
 def _placing(
@@ -107,16 +98,13 @@ def _placing(
     )
 
 
-def _point(layer: VectorInput, x: object, y: object) -> QgsGeometry:
-    if not (x or x == 0) or not (y or y == 0):
-        return QgsGeometry()
-    try:
-        return QgsGeometry.fromPointXY(QgsPointXY(float(str(x)), float(str(y))))
-    except ValueError:
-        raise HyperpursuitError(
-            f"The {layer.role} table has the coordinates '{x}' and '{y}', which are not plain "
-            "numbers. Add it to QGIS as a delimited text layer, and choose its number format there."
-        ) from None
+def _points(drawn: Drawn, x_field: str, y_field: str) -> list[QgsGeometry]:
+    cells = drawn.columns[x_field] + drawn.columns[y_field]
+    numbers = read_coordinates(cells, drawn.crs.isGeographic(), drawn.layer.role)
+    return [
+        QgsGeometry() if x is None or y is None else QgsGeometry.fromPointXY(QgsPointXY(x, y))
+        for x, y in zip(numbers, numbers[len(drawn.ids) :])
+    ]
 
 
 def lay_on_grid(drawn: Drawn, grid: Grid, monitor: Monitor) -> Shapes:

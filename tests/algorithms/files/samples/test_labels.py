@@ -290,7 +290,7 @@ def test_csv_points_are_placed_by_their_coordinate_columns(tmp_path):
     assert csv_labels(tmp_path / "a.csv", text).pixels().positions.tolist() == [[2, 4]]
     text = "class,lon,lat\n1,-86.9995,40.6506\n"
     assert csv_labels(tmp_path / "b.csv", text).pixels().positions.tolist() == [[2, 4]]
-    with pytest.raises(HyperpursuitError, match=r"'500,045' and '3'.*not plain numbers"):
+    with pytest.raises(HyperpursuitError, match=r"'500,045', whose comma may mark"):
         csv_labels(tmp_path / "c.csv", "class;x;y\n1;500,045;3\n")
     with pytest.raises(HyperpursuitError, match=r"fields \(class, a, b\) include no x and y"):
         csv_labels(tmp_path / "d.csv", "class,a,b\n1,2,3\n")
