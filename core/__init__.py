@@ -2,7 +2,7 @@
 
 Imports run down this list, and the names below are the public ones.
 
-    estimators, arrays, saved, plain_data     Python's interface, and the model file
+    estimators, arrays, saved, migration, ... Python's interface, and the model file
     fit/                                      from samples to a model
     assess/                                   accuracy, areas, suspects
     model, methods                            a fitted model, and the table of methods

@@ -158,9 +158,9 @@ class Classifier(_Estimator):
         """Learn a per-pixel model from (pixels, bands) spectra and their labels.
 
         Pixels with one value in `groups`, such as those of a field, are held out together
-        wherever a choice is made by validation.
+        when the probabilities are calibrated.
         """
-        if self.enhance or self.spatial in ("echo", "smooth"):
+        if self.enhance or self.spatial not in ("auto", "none"):
             raise HyperpursuitError("enhance and spatial need an image; call fit_image instead.")
         return self._fit(*pixel_samples(spectra, y, groups), None)
 
@@ -173,7 +173,7 @@ class Classifier(_Estimator):
         return self._fit(*image_samples(scene, labels), scene)
 
     def predict(self, spectra: ArrayLike) -> np.ndarray:
-        """The label of each of the (pixels, bands) spectra, with no spatial step."""
+        """The label of each of the (pixels, bands) spectra, from the spectrum alone."""
         spectra = checked_spectra(spectra, self._n_bands())
         return self._labels(self.model_.predict(spectra))
 

@@ -57,7 +57,11 @@ METHODS: dict[str, dict[str, Method]] = {
         "entropy": Method("is negative entropy, which ignores the classes", "negative entropy"),
     },
     "extract": {
-        "auto": Method("is kernel for a map, unless da does clearly better on held-out samples"),
+        "auto": Method(
+            "averages kernels and densities of each pixel's spectrum and texture; it is kernel if "
+            "you set an option of the classifier, and da for a reduced image",
+            "kernel discriminant analysis", band_name="Kernel discriminant",
+        ),
         "da": Method(
             "is discriminant analysis",
             "discriminant analysis", "DA", "Discriminant", discriminant.extract,
@@ -88,7 +92,7 @@ METHODS: dict[str, dict[str, Method]] = {
     },
     "covariance": {
         "auto": Method(
-            "is pooled, or each class's own drawn towards the pooled one",
+            "is each class's own drawn towards the pooled one, or pooled after a kernel",
             "shrunk towards the common one",
         ),
         "sample": Method(
@@ -100,9 +104,8 @@ METHODS: dict[str, dict[str, Method]] = {
     },
     "priors": {
         "auto": Method(
-            "usually follows the training pixels, but where the classes have about as many each, "
-            "it estimates their shares from the image or treats them as equal",
-            "class shares estimated from the image",
+            "goes most of the way from equal to training",
+            "between equal ones and the class shares of the training pixels",
         ),
         "equal": Method("treats all classes as equally common"),
         "training": Method(
@@ -110,17 +113,17 @@ METHODS: dict[str, dict[str, Method]] = {
         ),
     },
     "spatial": {
-        "auto": Method(
-            "smooths lightly for points and strongly for large polygons, unless held-out samples "
-            "clearly favour another strength, or none"
-        ),
-        "none": Method("classifies each pixel alone"),
+        "auto": Method("is smooth"),
+        "none": Method("uses nothing but each pixel's own spectrum"),
         "echo": Method(
             "finds homogeneous fields and classifies each as a whole", "ECHO's homogeneous fields"
         ),
         "smooth": Method(
-            "averages over similar neighbours and keeps edges", "edge-preserving smoothing"
+            "removes speckle and keeps edges, more strongly where the image has larger objects",
+            "edge-preserving smoothing",
         ),
+        "light": Method("smooths as for a town", "light edge-preserving smoothing"),
+        "strong": Method("smooths as for farmland", "strong edge-preserving smoothing"),
     },
 }  # fmt: skip
 

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from .classify.decision import Decision
+from .classify.density import Novelty, student_scores
+from .classify.gaussian import Gaussians
+from .errors import HyperpursuitError
 from .grid.scene import ArrayScene, Block
 from .grid.windows import Window
 from .numerics.calibration import softmax
 from .numerics.kernel_features import KernelFeatures
 from .numerics.projection import Projection
+from .numerics.tails import Tails
 from .options import Options
 from .spatial import echo, smoothing
-from .spatial.smoothing import Links, Smoothing, smooth, smooth_scores
+from .spatial.smoothing import Smoothing, smooth_scores
+from .spatial.views import SPECTRUM, Views
 
 NODATA, UNCLASSIFIED = -1, -2
 # Spatial steps work on tiles of this size. ECHO's cells must line up from one to the next.
@@ -26,36 +31,81 @@ class Mapped(NamedTuple):
     """The result for a block.
 
     classes : (rows, columns) class indices, NODATA or UNCLASSIFIED.
-    probabilities : (rows, columns, classes), if asked for.
+    probabilities : (rows, columns, classes), which sum to 1; if asked for.
+    confidence : (rows, columns) the probability that the class is right, allowing for ground of
+        no class; if probabilities were asked for.
     """
 
     classes: np.ndarray
-    probabilities: np.ndarray | None
+    probabilities: np.ndarray | None = None
+    confidence: np.ndarray | None = None
+
+
+class Evidence(NamedTuple):
+    """What a model makes of some pixels, before calibration.
+
+    classes : (pixels,) class indices or UNCLASSIFIED.
+    scores : (pixels, classes) log scores.
+    distances : (pixels, classes) squared distances under the first density, if there is one.
+    """
+
+    classes: np.ndarray
+    scores: np.ndarray
+    distances: np.ndarray | None
+
+
+@dataclass(frozen=True)
+class Member:
+    """A classifier of one view of the pixels. A model's weights sum to 1."""
+
+    view: str
+    extraction: Projection | KernelFeatures
+    decision: Decision
+    weight: float
+
+
+@dataclass(frozen=True)
+class Density:
+    """A Student's t for each class along a few `axes` of a view. Its log counts `weight` times."""
+
+    view: str
+    axes: Projection
+    gaussians: Gaussians
+    weight: float
 
 
 @dataclass(frozen=True)
 class Model:
     """Everything that training found.
 
-    bands -> preprocessing -> [smoothing] -> extraction -> decision -> [smoothing | ECHO]
+    bands -> preprocessing -> tails -> views -> members + densities -> [smoothing | ECHO]
 
-    options : as used, with the choices of `auto` filled in. COVARIANCE stays `auto` for shrunk
-        class covariances, and PRIORS where they were estimated from the scene.
+    options : as used. EXTRACT stays `auto` for the average of several members.
     reasons : sentences on what was chosen and why.
     group_edges : bounds of the groups of bands, if preprocessing has any.
+    members : the first gives the extracted features and, with the first density, the class
+        of a lone spectrum.
     selected : the preprocessed features that EXTRACT=select kept.
-    sharpness : the factor on the final scores that calibrates their probabilities.
+    densities : the first anchors the smoothing, and measures what `novelty` judges.
+    sharpness, pixel_sharpness : the factors that calibrate the scores of a map, and of spectra.
     """
 
     options: Options
     reasons: tuple[str, ...]
     preprocessing: Projection
     group_edges: tuple[int, ...]
+    tails: Tails | None
     smoothing: Smoothing | None
-    extraction: Projection | KernelFeatures
+    members: tuple[Member, ...]
     selected: tuple[int, ...]
-    decision: Decision
-    sharpness: float
+    densities: tuple[Density, ...]
+    novelty: Novelty | None = None
+    sharpness: float = 1.0
+    pixel_sharpness: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.novelty and not self.densities:
+            raise HyperpursuitError("Novelty needs a density.")
 
     @property
     def n_bands(self) -> int:
@@ -63,16 +113,11 @@ class Model:
 
     @property
     def n_features(self) -> int:
-        return self.extraction.n_outputs
+        return self.members[0].extraction.n_outputs
 
     @property
     def n_classes(self) -> int:
-        return self.decision.n_classes
-
-    @property
-    def reduction(self) -> Projection:
-        """The leading linear steps as one, to apply while reading."""
-        return self.preprocessing.then(self._folded) if self._folded else self.preprocessing
+        return self.members[0].decision.n_classes
 
     @property
     def overlap(self) -> int:
@@ -81,26 +126,52 @@ class Model:
             return -(-echo.OVERLAP // self.options.echo_cell_size) * self.options.echo_cell_size
         return smoothing.OVERLAP if self.smoothing else 0
 
-    def extract(self, reduced: Block) -> np.ndarray:
-        """The (rows, columns, features) that the classifier sees, from a reduced block."""
-        return self._features(reduced, self._links(reduced)).reshape(*reduced.valid.shape, -1)
+    @property
+    def reduction(self) -> Projection:
+        """The leading linear steps as one, to apply while reading."""
+        if not (steps := self._folded):
+            return self.preprocessing
+        return self.preprocessing.then(Projection.side_by_side(steps))
 
-    def scores(self, reduced: Block) -> np.ndarray:
-        """The (rows, columns, classes) log scores of a reduced block, before calibration."""
-        return self._features_and_scores(reduced)[1].reshape(*reduced.valid.shape, -1)
+    def without_confidence(self) -> Model:
+        """The same classes and features, sooner where the density serves confidence alone."""
+        needed = self.smoothing or self.options.threshold or any(d.weight for d in self.densities)
+        return self if needed else replace(self, densities=(), novelty=None)
+
+    def extract(self, reduced: Block) -> np.ndarray:
+        """The (rows, columns, features) that the first member sees, from a reduced block."""
+        features = self._features(self.members[0], self._views(reduced))
+        return features.reshape(*reduced.valid.shape, -1)
+
+    def evidence(self, reduced: Block) -> Evidence:
+        """For the pixels, row by row, of a block that `reduction` has been applied to."""
+        views = self._views(reduced)
+        scores = np.zeros((reduced.valid.size, self.n_classes), views.dtype)
+        voting = [member for member in self.members if member.weight]
+        features = [self._features(member, views) for member in voting]
+        for member, seen in zip(voting, features):
+            scores += member.weight * member.decision.scores(seen)
+        own, distances = scores, None
+        for density in reversed(self.densities):  # so that the first is the one to keep
+            distances = self._distances(density, views)
+            own = student_scores(density.gaussians, distances)
+            scores += density.weight * own
+        if self.smoothing:
+            scores = smooth_scores(scores, own, views.steps, self.smoothing.scores)
+        classes = self._classes(voting[0].decision, features[0], scores, reduced.valid)
+        if self.novelty and self.novelty.cut and distances is not None:
+            classes[self.novelty.strangeness(distances) > self.novelty.cut] = UNCLASSIFIED
+        return Evidence(classes, scores, distances)
 
     def classify(self, reduced: Block, probabilities: bool = False) -> Mapped:
         """Map a block that `reduction` has been applied to."""
-        features, scores = self._features_and_scores(reduced)
-        if self.options.spatial == "echo":
-            classes = self._fields(features, reduced.valid)
-        else:
-            classes = self._winners(features, scores)
-        classes = classes.reshape(reduced.valid.shape)
-        classes[~reduced.valid] = NODATA
+        evidence, shape = self.evidence(reduced), reduced.valid.shape
+        classes = np.where(reduced.valid, evidence.classes.reshape(shape), np.int16(NODATA))
         if not probabilities:
-            return Mapped(classes, None)
-        return Mapped(classes, self._probabilities(scores).reshape(*classes.shape, -1))
+            return Mapped(classes)
+        shares = softmax(evidence.scores * self.sharpness)
+        confidence = self._confidence(evidence, shares).reshape(shape)
+        return Mapped(classes, shares.reshape(*shape, -1), confidence)
 
     def apply(
         self, pixels: np.ndarray, valid: np.ndarray | None = None, probabilities: bool = False
@@ -110,67 +181,102 @@ class Model:
         block = scene.read(Window(0, 0, *scene.shape))
         return self.classify(self.reduction.of_block(block), probabilities)
 
+    def per_pixel(self) -> Model:
+        """The best that it can do for a lone spectrum.
+
+        The first member and the first density stand in for all of their kind.
+        """
+        weight = sum(density.weight for density in self.densities)
+        return replace(
+            self,
+            options=replace(self.options, spatial="none"),
+            smoothing=None,
+            members=(replace(self.members[0], view=SPECTRUM, weight=1.0),),
+            densities=tuple(replace(first, weight=weight) for first in self.densities[:1]),
+            sharpness=self.pixel_sharpness,
+        )
+
+    def of_spectra(self, spectra: np.ndarray) -> Evidence:
+        """For (pixels, bands) spectra, with no spatial step."""
+        alone = self.per_pixel()
+        return alone.evidence(alone._in_a_row(spectra))
+
     def transform(self, spectra: np.ndarray) -> np.ndarray:
         """The features of (pixels, bands) spectra, with no spatial step."""
-        return self.extraction(self.preprocessing(spectra))
+        alone = self.per_pixel()
+        return alone.extract(alone._in_a_row(spectra))[0]
 
     def predict(self, spectra: np.ndarray) -> np.ndarray:
         """Class indices or UNCLASSIFIED, with no spatial step."""
-        features = self.transform(spectra)
-        return self._winners(features, self.decision.scores(features))
+        return self.of_spectra(spectra).classes
 
     def predict_proba(self, spectra: np.ndarray) -> np.ndarray:
         """(pixels, classes) probabilities, with no spatial step."""
-        return self._probabilities(self.decision.scores(self.transform(spectra)))
+        return softmax(self.of_spectra(spectra).scores * self.pixel_sharpness)
 
     @property
-    def _folded(self) -> Projection | None:
-        """The extraction, if it can be part of the reduction."""
-        step = self.extraction
-        return step if isinstance(step, Projection) and not self.smoothing else None
+    def _folded(self) -> list[Projection]:
+        """The extraction and the density's axes, if they can be part of the reduction."""
+        step = self.members[0].extraction
+        if (
+            self.tails
+            or self.smoothing
+            or len(self.members) > 1
+            or not isinstance(step, Projection)
+        ):
+            return []
+        return [step, *(density.axes for density in self.densities[:1])]
 
-    def _links(self, reduced: Block) -> Links | None:
-        return self.smoothing.links(reduced) if self.smoothing else None
+    def _in_a_row(self, spectra: np.ndarray) -> Block:
+        """Spectra as a reduced block, in double precision."""
+        return Block(self.reduction(spectra)[None], np.ones((1, len(spectra)), bool))
 
-    def _features(self, reduced: Block, links: Links | None) -> np.ndarray:
-        pixels = reduced.pixels
-        if self.smoothing and links:
-            pixels = smooth(pixels, links, self.smoothing.features)
-        pixels = pixels.reshape(-1, pixels.shape[2])
-        return pixels if self._folded else self.extraction(pixels, np.float32)
+    def _views(self, reduced: Block) -> Views:
+        if self.tails:
+            reduced = Block(self.tails(reduced.pixels), reduced.valid)
+        return Views(reduced, self.smoothing)
 
-    def _features_and_scores(self, reduced: Block) -> tuple[np.ndarray, np.ndarray]:
-        links = self._links(reduced)
-        features = self._features(reduced, links)
-        scores = self.decision.scores(features)
-        if self.smoothing and links:
-            scores = smooth_scores(scores, links, self.smoothing.scores)
-        return features, scores
+    def _features(self, member: Member, views: Views) -> np.ndarray:
+        if self._folded:
+            return views[SPECTRUM][:, : self.n_features]
+        return member.extraction(views[member.view], views.dtype)
 
-    def _probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return softmax(scores * scores.dtype.type(self.sharpness))
+    def _distances(self, density: Density, views: Views) -> np.ndarray:
+        if self._folded:
+            return density.gaussians.distances(views[SPECTRUM][:, self.n_features :])
+        return density.gaussians.distances(density.axes(views[density.view], views.dtype))
 
-    def _winners(self, features: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        classes = scores.argmax(axis=1).astype(np.int16)
-        if self.decision.cuts is not None:
-            self._reject(classes, *self.decision.likeliest(features))
+    def _confidence(self, evidence: Evidence, shares: np.ndarray) -> np.ndarray:
+        """The probability of the mapped class; where there is none, that of the likeliest."""
+        classes = evidence.classes.copy()
+        rejected = classes == UNCLASSIFIED
+        classes[rejected] = shares[rejected].argmax(axis=1)
+        confidence = shares[np.arange(len(classes)), classes]
+        if self.novelty and evidence.distances is not None:
+            confidence *= self.novelty.known(self.novelty.strangeness(evidence.distances))
+        return confidence
+
+    def _classes(
+        self, decision: Decision, features: np.ndarray, scores: np.ndarray, valid: np.ndarray
+    ) -> np.ndarray:
+        """The best class, or that of ECHO's field, unless the decision's own cuts reject it."""
+        if self.options.spatial == "echo":
+            distances = decision.gaussians.distances(features)
+            components, reached = echo.echo(
+                distances.reshape(*valid.shape, -1),
+                decision.log_weights,
+                valid,
+                self.n_features,
+                self.options,
+                decision.tempering,
+            )
+            components, reached = components.ravel(), reached.ravel()
+            classes = decision.owners.astype(np.int16)[components]
+        else:
+            classes = scores.argmax(axis=1).astype(np.int16)
+            if decision.cuts is None:
+                return classes
+            components, reached = decision.likeliest(features)
+        if decision.cuts is not None:
+            classes[reached > decision.cuts[components]] = UNCLASSIFIED
         return classes
-
-    def _fields(self, features: np.ndarray, valid: np.ndarray) -> np.ndarray:
-        decision = self.decision
-        distances = decision.gaussians.distances(features).reshape(*valid.shape, -1)
-        found = echo.echo(
-            distances,
-            decision.log_weights,
-            valid,
-            self.n_features,
-            self.options,
-            decision.tempering,
-        )
-        classes = decision.owners.astype(np.int16)[found.components]
-        self._reject(classes, *found)
-        return classes
-
-    def _reject(self, classes: np.ndarray, components: np.ndarray, distances: np.ndarray) -> None:
-        if self.decision.cuts is not None:
-            classes[distances > self.decision.cuts[components]] = UNCLASSIFIED

@@ -50,10 +50,5 @@ class Options:
 
     @property
     def leaves_a_choice(self) -> bool:
-        """Whether anything is left for held-out validation to choose."""
+        """Whether the user has left any of the classifier to `auto`."""
         return "auto" in (self.extract, self.covariance, self.priors, self.spatial)
-
-    @property
-    def leaves_priors_open(self) -> bool:
-        """Otherwise `auto` means equal priors, as in the papers and for minimum distance."""
-        return self.priors == "auto" and self.covariance != "sample" and self.classifier == "ml"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-FEW, FEW_PER_CLASS = 800, 30
+GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @dataclass(frozen=True)
@@ -61,29 +61,32 @@ class Samples:
         return totals / totals.sum()
 
     @property
-    def is_balanced(self) -> bool:
-        """Whether most classes have about as many pixels as the largest, as a quota gives."""
-        return bool(np.median(self.shares) > 0.8 * self.shares.max())
-
-    @property
-    def pixels_per_sample(self) -> float:
-        return float(np.sum(self.counts * self.stands_for) / len(np.unique(self.sample_ids)))
-
-    @property
     def known_positions(self) -> np.ndarray:
         """The positions, for steps that cannot do without them."""
         if self.positions is None:
             raise ValueError("These samples come from no scene.")
         return self.positions
 
-    def thinned(self, limit: int) -> Samples:
-        """At most about `limit` pixels, from the largest classes first. All keep their `shares`."""
-        kept = self.take(balanced_subset(self.labels, limit))
-        return replace(kept, stands_for=self.stands_for * self.counts / np.maximum(kept.counts, 1))
+    def fair_subset(self, limit: int) -> np.ndarray:
+        """Ascending indices of at most about `limit` pixels.
 
-    def few(self) -> Samples:
-        """Enough pixels for a fair model, and few enough to fit it dozens of times."""
-        return self.thinned(max(FEW, FEW_PER_CLASS * self.n_classes))
+        The largest classes give up pixels first, and within a class the largest samples, so a
+        point is kept beside any polygon. What a sample keeps is spread all over it.
+        """
+        if len(self) <= limit:
+            return np.arange(len(self))
+        scattered = np.arange(len(self)) * GOLDEN_RATIO % 1
+        turns = _ranks(self.sample_ids, scattered) + scattered
+        return np.flatnonzero(_ranks(self.labels, turns) < max(fair_quota(self.counts, limit), 1))
+
+    def thinned(self, limit: int) -> Samples:
+        """The pixels of `fair_subset`. All classes keep their `shares`."""
+        return self.standing_for_all(self.fair_subset(limit))
+
+    def standing_for_all(self, chosen: np.ndarray) -> Samples:
+        """As `take`, but the classes keep their `shares`."""
+        kept = self.take(chosen)
+        return replace(kept, stands_for=self.stands_for * self.counts / np.maximum(kept.counts, 1))
 
     def take(self, chosen: np.ndarray) -> Samples:
         """The pixels picked by an index array or mask. Classes keep their numbers."""
@@ -97,10 +100,18 @@ class Samples:
         )
 
 
+def _ranks(owners: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Each key's rank, from 0, among those with the same owner."""
+    order = np.lexsort((keys, owners))
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
+    return ranks
+
+
 def thinned(rows: np.ndarray, limit: int) -> np.ndarray:
     """At most `limit` rows, spread evenly from the first to the last."""
     count = min(len(rows), limit)
-    return rows[np.arange(count) * len(rows) // max(count, 1)]
+    return rows[np.arange(count, dtype=np.int64) * len(rows) // max(count, 1)]
 
 
 def thinned_members(labels: np.ndarray, limit: int) -> list[np.ndarray]:

@@ -13,11 +13,12 @@ from .descriptions import MAX_BANDS, MAX_CLASSES, Band, MapClass
 from .errors import HyperpursuitError
 from .grid.scene import Block
 from .methods import check_methods
+from .migration import from_format_1
 from .model import TILE, Model
 from .plain_data import from_plain, to_plain
 
 FORMAT_NAME = "hyperpursuit-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ADVICE = "Give a MODEL file that Hyperpursuit wrote, or train again."
 # What numpy and the dataclasses raise when the numbers of a model do not fit together.
 MISFITS = (ValueError, TypeError, LookupError, ArithmeticError, MemoryError)
@@ -58,7 +59,9 @@ def parse_model(content: bytes, name: str = "The file") -> SavedModel:
             f"version {FORMAT_VERSION} that this plugin reads. Update Hyperpursuit."
         )
     try:
-        _require(version == FORMAT_VERSION, "it has no valid format version")
+        _require(version in (1, FORMAT_VERSION), "it has no valid format version")
+        if version == 1:
+            document = from_format_1(document)
         saved = from_plain(SavedModel, document, "model")
         _check_description(saved)
         check_methods(saved.fit.options)
@@ -107,9 +110,12 @@ def _try_out(model: Model, brightness: float) -> None:
     with np.errstate(all="ignore"):
         reduced = model.reduction.of_block(Block(pixels, np.ones((side, side), bool)))
         features = model.extract(reduced)
-        classes, probabilities = model.classify(reduced, probabilities=True)
+        model.predict_proba(pixels[0])
+        classes, probabilities, confidence = model.classify(reduced, probabilities=True)
     _require(
         probabilities is not None
+        and confidence is not None
+        and np.isfinite(confidence).all()
         and probabilities.shape == (side, side, model.n_classes)
         and features.shape == (side, side, model.n_features)
         and classes.max() < model.n_classes

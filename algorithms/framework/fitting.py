@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from ...core.fit.training import fit
-from ...core.fit.validation import cross_validate, predict_samples
+from ...core.fit.held_out import evidence_at, out_of_fold
+from ...core.fit.plan import settle
+from ...core.fit.training import train
 from ...core.folds import distant_folds, near_folds
 from ...core.model import Model
 from ...core.options import Options
@@ -68,7 +69,9 @@ def fit_model(job: Job, training: Training, options: Options) -> Model:
     """Fit, and write MODEL if it is asked for."""
     job.feedback.setProgressText("Training")
     calibrated = any(map(job.has, ("CONFIDENCE", "PROBABILITIES", "MODEL")))
-    model = in_own_thread(fit, training.samples, options, training.scene, job.monitor, calibrated)
+    model = in_own_thread(
+        train, training.samples, options, training.scene, job.monitor, calibrated
+    ).model
     if path := job.optional_output("MODEL"):
         path.write_text(model_text(saved_model(training, model)), encoding="utf-8")
     return model
@@ -83,8 +86,8 @@ def train_classifier(job: Job, training: Training, options: Options) -> Finished
     model = fit_model(job, training, options)
     if validation:
         predicted = in_own_thread(
-            predict_samples, model, validation.samples, training.scene, job.monitor
-        )
+            evidence_at, model, validation.samples, training.scene, job.monitor
+        ).classes
         truth, classes = validation.samples.labels, validation.classes
         tests: tuple[Assessment, ...] = (
             _logged(job, Assessment("validation", truth, predicted, classes, validation.notes)),
@@ -116,11 +119,13 @@ def cross_validated(
     for kind in kinds:
         job.feedback.setProgressText(f"Measuring accuracy {MEASURED[kind]}")
         folds = FOLDS[kind](samples, options.seed)
-        indices, predicted = in_own_thread(
-            cross_validate, samples, options, folds, training.scene, job.monitor
+        held = in_own_thread(
+            out_of_fold, samples, settle(options, True), folds, training.scene, job.monitor
         )
-        if len(indices):
-            test = Assessment(kind, samples.labels[indices], predicted, training.classes)
+        if held:
+            test = Assessment(
+                kind, samples.labels[held.indices], held.mapped.classes, training.classes
+            )
             tests.append(_logged(job, test))
         else:
             job.monitor.log(f"Too few separate samples to measure accuracy {MEASURED[kind]}.")

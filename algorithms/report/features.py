@@ -39,8 +39,6 @@ def features_section(run: FinishedRun) -> Markup:
         chart = line_chart(series, names[0], "Share of the class (%)", height=260)
         caption = "Histogram of the training pixels in the model's only feature."
     caution = " The features were fitted to these pixels, so new ones will overlap more."
-    if run.model.smoothing and run.model.smoothing.features.passes:
-        caution = " They are shown before smoothing, which draws each class much closer together."
     return section("Features", figure(chart, caption + caution))
 
 

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..errors import HyperpursuitError
-from ..numerics.calibration import softmax
 from .gaussian import Gaussians
-
-# More rounds of EM would converge, but also follow the classifier's own biases.
-PRIOR_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -52,11 +48,6 @@ class Decision:
     def _extra_prior(self) -> np.ndarray:
         return np.log(self.gaussians.priors) * (1 / self.tempering - 1)
 
-    def with_priors(self, priors: np.ndarray, tempering: float) -> Decision:
-        """New priors for the classes. Subclasses keep their shares of them."""
-        new = self.gaussians.priors * (priors / self.priors)[self.owners]
-        return replace(self, gaussians=replace(self.gaussians, priors=new), tempering=tempering)
-
     def scores(self, features: np.ndarray) -> np.ndarray:
         """Log posteriors, (pixels, classes), up to a constant for each pixel."""
         scores = self.gaussians.scores(features)
@@ -72,14 +63,3 @@ class Decision:
         distances = self.gaussians.distances(features)
         winners = (self.log_weights.astype(distances.dtype) - distances / 2).argmax(axis=1)
         return winners, distances[np.arange(len(winners)), winners]
-
-    def scene_shares(self, features: np.ndarray) -> np.ndarray:
-        """The classes' shares among unlabelled pixels, by EM (Saerens et al. 2002)."""
-        equal = np.full(self.n_classes, 1 / self.n_classes)
-        likelihoods = softmax(self.with_priors(equal, self.tempering).scores(features))
-        shares = equal
-        for _ in range(PRIOR_ROUNDS):
-            posteriors = likelihoods * shares
-            shares = (posteriors / posteriors.sum(axis=1, keepdims=True)).mean(axis=0)
-        # A sample of the scene may miss a class that the user knows to be there.
-        return 0.9 * shares + 0.1 * equal

@@ -1,139 +1,74 @@
-"""Fitting one chosen candidate to all the samples."""
+"""Fitting a plan to samples, step by step."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from ..grid.scene import Block, Scene
+from ..grid.scene import Scene
 from ..model import Model
 from ..monitor import Monitor
 from ..numerics.projection import Projection
+from ..numerics.tails import Tails, fit_tails
 from ..options import Options
-from ..reduce.preprocessing import Preprocessing
+from ..reduce.kernel import MOST_PIXELS
+from ..reduce.preprocessing import preprocess
 from ..samples import Samples
-from ..spatial.smoothing import NEARBY, OFF, Smoothing, smooth
-from ..spatial.surroundings import affordable, gather, spread_positions
-from .choosing import Choice
-from .pixel_classifier import PixelClassifier, fit_pixels
-from .recipe import Candidate
-from .threshold import rejection_cuts
-from .trials import Trials
-
-SMOOTHED_PIXELS = 5000
-FROM_THE_SCENE = (
-    "The priors are the classes' shares in a sample of the scene, since training pixels in "
-    "equal numbers say nothing of how common each class is."
-)
+from ..spatial.surroundings import cover, gather, spread_positions
+from ..spatial.views import SMOOTHED, SPECTRUM
+from .average import fit_average, fit_density
+from .explanation import explain
+from .ground import Ground
+from .outliers import without_outliers
+from .plan import priors_of
+from .single import fit_single
 
 
-def assemble(
-    samples: Samples,
-    first: Preprocessing,
-    choice: Choice,
-    trials: Trials,
-    scene: Scene | None,
-    monitor: Monitor,
-) -> Model:
-    """A model that is not yet calibrated. `samples` hold the features that `first` makes."""
-    candidate, options = choice.candidate, choice.candidate.recipe.options
-    smoothing = None if candidate.scores == OFF else trials.smoothing(candidate)
-    ground = None if scene is None else _Ground(scene, first.projection, smoothing, monitor)
-    tempering = trials.tempering(candidate)
-    fitted, priors = _fit_candidate(samples, candidate, tempering, ground, monitor)
-    spatial = "smooth" if smoothing else "echo" if options.spatial == "echo" else "none"
-    notes = [FROM_THE_SCENE] if priors == "auto" else []
-    return Model(
-        replace(options, preprocess=first.method, spatial=spatial, priors=priors),
-        (*first.reasons, *choice.reasons, *notes, *_feature_count_notes(options, fitted)),
-        first.projection,
-        first.edges,
-        smoothing,
-        fitted.extraction,
-        fitted.selected,
-        fitted.decision,
-        sharpness=1.0,
-    )
+def assemble(labelled: Samples, plan: Options, scene: Scene | None, monitor: Monitor) -> Model:
+    """A model that is not yet calibrated. Folds and the final fit both come this way."""
+    kept = labelled if plan.covariance == "sample" else without_outliers(labelled)
+    first = preprocess(kept, plan, monitor)
+    reduction = first.projection
+    if plan.extract not in ("none", "select"):  # which must hand the values on as they are
+        reduction = reduction.centred_on(kept.spectra)
+    samples = replace(kept, spectra=reduction(kept.spectra))
 
+    few = samples.thinned(MOST_PIXELS)
+    # Only a kernel is free to bend the features: the other extractions are linear by definition.
+    tails = fit_tails(few.spectra, few.labels) if plan.extract in ("auto", "kernel") else None
+    if tails:
+        samples, few = (replace(each, spectra=tails(each.spectra)) for each in (samples, few))
+    ground = None
+    if scene and plan.spatial not in ("none", "echo"):
+        ground = Ground(few, scene, reduction, tails, monitor)
 
-@dataclass(frozen=True)
-class _Ground:
-    """The features that the extraction will be given, at any pixels of the scene."""
-
-    scene: Scene
-    preprocessing: Projection
-    smoothing: Smoothing | None
-    monitor: Monitor
-
-    def features_at(self, positions: np.ndarray) -> np.ndarray:
-        margin = NEARBY if self.smoothing and self.smoothing.features != OFF else 0
-        return gather(
-            self.scene, self.preprocessing, positions, margin, self._features, self.monitor
-        ).astype(np.float64)
-
-    def smoothed(self, samples: Samples) -> Samples:
-        """As many of the samples as can be read quickly, with their features smoothed."""
-        few = affordable(samples.thinned(SMOOTHED_PIXELS), NEARBY, self.scene.shape)
-        return replace(few, spectra=self.features_at(few.known_positions))
-
-    def unlabelled(self) -> np.ndarray:
-        return self.features_at(spread_positions(self.scene.shape))
-
-    def _features(self, block: Block) -> np.ndarray:
-        if not self.smoothing or self.smoothing.features == OFF:
-            return block.pixels
-        return smooth(block.pixels, self.smoothing.links(block), self.smoothing.features)
-
-
-def _fit_candidate(
-    samples: Samples,
-    candidate: Candidate,
-    tempering: float,
-    ground: _Ground | None,
-    monitor: Monitor,
-) -> tuple[PixelClassifier, str]:
-    """The per-pixel steps with their priors and threshold, and the name of those priors."""
-    recipe, options = candidate.recipe, candidate.recipe.options
-    if ground and candidate.features != OFF:
-        samples = ground.smoothed(samples)
-    unlabelled = ground.unlabelled() if ground and options.enhance else None
-    fitted = fit_pixels(samples, recipe, monitor, unlabelled)
-
-    decision, priors = (
-        fitted.decision.with_priors(candidate.priors_for(samples), tempering),
-        candidate.priors,
-    )
-    if (
-        ground
-        and _takes_priors_from_scene(samples, candidate)
-        and len(around := ground.unlabelled())
-    ):
-        shares = decision.scene_shares(fitted.extraction(around, np.float32))
-        decision, priors = decision.with_priors(shares, tempering), "auto"
-    if options.threshold:
-        decision = replace(decision, cuts=rejection_cuts(samples, recipe, decision, monitor))
-    return fitted._replace(decision=decision), priors
-
-
-def _takes_priors_from_scene(samples: Samples, candidate: Candidate) -> bool:
-    """Only a kernel can: a linear model is sure even of ground that belongs to no class.
-
-    Smoothed features leave too little doubt for priors to matter.
-    """
-    options = candidate.recipe.options
-    suits = options.extract == "kernel" and candidate.features == OFF
-    return suits and options.leaves_priors_open and samples.is_balanced
-
-
-def _feature_count_notes(options: Options, fitted: PixelClassifier) -> list[str]:
-    count = fitted.extraction.n_outputs
-    if options.n_features in (0, count):
-        return []
-    if options.extract == "none":
-        why = "EXTRACT=none keeps them all"
-    elif options.extract in ("da", "kernel"):
-        why = "discriminant analysis gives at most one fewer than the classes"
+    monitor.check()
+    priors = priors_of(samples, plan)
+    selected: tuple[int, ...] = ()
+    if plan.extract == "auto":
+        members, densities = fit_average(few, ground, plan.spatial != "light", priors, monitor)
     else:
-        why = "there are no more to extract from"
-    return [f"N_FEATURES is {options.n_features}, but the model has {count} features: {why}."]
+        around = _unlabelled(scene, reduction, tails, monitor) if scene and plan.enhance else None
+        member, selected = fit_single(samples, plan, priors, around, monitor)
+        members, densities = (member,), (fit_density(SPECTRUM, few, weight=0.0),)
+
+    share = sum(member.weight for member in members if member.view == SMOOTHED)
+    smoothing = ground.smoothing(plan.spatial, share) if ground else None
+    spatial = "smooth" if plan.spatial == "auto" else plan.spatial
+    model = Model(
+        replace(plan, preprocess=first.method, spatial=spatial),
+        first.reasons, reduction, first.edges, tails, smoothing, members, selected, densities,
+    )  # fmt: skip
+    notes = explain(model, len(labelled), len(kept), len(few), ground.grain if ground else None)
+    return replace(model, reasons=(*first.reasons, *notes))
+
+
+def _unlabelled(
+    scene: Scene, reduction: Projection, tails: Tails | None, monitor: Monitor
+) -> np.ndarray:
+    """Features from all over the scene."""
+    positions = spread_positions(scene.shape)
+    patches = cover(positions, 0, scene.shape)
+    features = gather(scene, reduction, positions, patches, lambda block: block.pixels, monitor)
+    return (tails(features) if tails else features).astype(np.float64)

@@ -24,6 +24,13 @@ def spreads(statistics: ClassStatistics) -> np.ndarray:
     return np.select([scale > ROUNDING * size for scale in scales], scales, 1.0)
 
 
+def total_spreads(statistics: ClassStatistics) -> np.ndarray:
+    """(d,) each feature's standard deviation over all classes together, and never 0."""
+    shares = statistics.counts / statistics.counts.sum()
+    between = shares @ np.square(statistics.means - shares @ statistics.means)
+    return np.sqrt(spreads(statistics) ** 2 + between)
+
+
 def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Squared Euclidean distances, (n, m), between (n, d) and (m, d) points.
 

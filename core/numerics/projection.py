@@ -31,6 +31,11 @@ class Projection:
         """A gain and an offset for each input."""
         return cls(np.diag(scale), offset)
 
+    @classmethod
+    def side_by_side(cls, steps: list[Projection]) -> Projection:
+        """The outputs of several steps that take the same inputs."""
+        return cls(np.hstack([s.matrix for s in steps]), np.hstack([s.offset for s in steps]))
+
     @property
     def n_inputs(self) -> int:
         return self.matrix.shape[0]

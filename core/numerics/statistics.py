@@ -24,6 +24,11 @@ class ClassStatistics:
         freedom = np.maximum(self.counts - 1, 0)
         return np.tensordot(freedom / max(freedom.sum(), 1), self.covariances, 1)
 
+    def rescaled(self, centre: np.ndarray, scale: np.ndarray) -> ClassStatistics:
+        """The statistics of (pixels - centre) / scale, for (d,) values of each."""
+        covariances = self.covariances / np.outer(scale, scale)
+        return ClassStatistics((self.means - centre) / scale, covariances, self.counts)
+
     def projected(self, projection: Projection) -> ClassStatistics:
         """The statistics of the pixels x A + b: means m A + b, and covariances A' S A."""
         matrix = projection.matrix

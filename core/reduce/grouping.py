@@ -5,6 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ..monitor import SILENT, Monitor
+from ..numerics.geometry import total_spreads
+from ..numerics.statistics import ClassStatistics
 
 STARTING_GROUPS = 14
 NARROWEST = 2
@@ -12,6 +14,13 @@ NARROWEST = 2
 LEAST_GAIN = 0.005
 # A step in wavelength this many times the usual one is a gap.
 GAP = 1.8
+# The signals of adjacent bands of a spectrum correlate above 0.9.
+ALIKE = 0.7
+# A band is worth a group of its own if the classes explain this share of its variance, and chance
+# would not do so within this many standard errors. Its neighbour is given as much signal.
+EXPLAINED, ERRORS = 0.3, 5
+# Each break costs a feature, and the later steps want few.
+MOST_BREAKS = 47
 
 
 def equal_groups(n_bands: int, n_groups: int) -> tuple[int, ...]:
@@ -32,6 +41,30 @@ def gap_edges(n_bands: int, wavelengths: np.ndarray | None) -> tuple[int, ...]:
     nearby = np.lib.stride_tricks.sliding_window_view(np.pad(steps, 4, mode="reflect"), 9)
     usual = np.maximum(np.median(nearby, axis=1), np.median(steps))
     return (0, *(int(step) + 1 for step in np.flatnonzero(steps > GAP * usual)), n_bands)
+
+
+def unlike_edges(statistics: ClassStatistics) -> tuple[int, ...]:
+    """The edges between adjacent bands that measure different things, as height and colour do.
+
+    One of the two tells the classes apart, and they correlate less than noise can account for.
+    Noise lowers a correlation by the root of each band's share of signal (Spearman's
+    attenuation). That share is at least what the classes, or a neighbour, explain of the band.
+    """
+    n_pixels, n_classes = statistics.counts.sum(), len(statistics.counts)
+    shares = statistics.counts / n_pixels
+    standard = statistics.rescaled(shares @ statistics.means, total_spreads(statistics))
+    means, pooled = standard.means, standard.pooled
+    between = shares @ np.square(means)
+    correlations = shares @ (means[:, 1:] * means[:, :-1]) + pooled.diagonal(1)
+    by_neighbours = np.pad(np.square(correlations), 1)
+    signal = np.max([between, by_neighbours[1:], by_neighbours[:-1]], axis=0).clip(EXPLAINED)
+    # By chance alone, n between / within is chi-square with one fewer degree than the classes.
+    chance = (n_classes - 1 + ERRORS * np.sqrt(2 * (n_classes - 1))) / n_pixels
+    telling = between * (between > np.maximum(chance * pooled.diagonal(), EXPLAINED))
+    at_stake = np.maximum(telling[1:], telling[:-1])
+    at_stake *= correlations < ALIKE * np.sqrt(signal[1:] * signal[:-1])
+    clearest = np.argsort(-at_stake, kind="stable")[: min(np.count_nonzero(at_stake), MOST_BREAKS)]
+    return tuple(sorted((clearest + 1).tolist()))
 
 
 class HeldOutDistance:

@@ -14,7 +14,7 @@ from ..numerics.kernel_features import KernelFeatures, likenesses
 from ..numerics.projection import Projection
 from ..numerics.statistics import class_statistics
 from ..options import Options
-from ..samples import Samples, balanced_subset
+from ..samples import Samples
 from .discriminant import discriminant_features
 from .extraction import Extraction
 
@@ -24,34 +24,43 @@ NOISE_WEIGHT = 30
 DIAGONAL_WEIGHT = 0.01
 # Classes are never set further apart than this, in variance, which float32 could not resolve.
 MOST_CONTRAST = 1e4
-MOST_PIXELS = 5000
+# The cost grows with the pixels, and more than this gain nothing on a few hundred landmarks.
+MOST_PIXELS = 3000
 JITTER = 1e-7
 
 
 class Kernel(NamedTuple):
-    name: str
+    """width : the squared distance, in the class metric, at which likeness falls to a half."""
+
     width: float
     ridge: float
     n_landmarks: int
 
 
-# The stiff kernel is nearly linear, and carries over to new ground best.
-STIFF = Kernel("stiff", 32.0, 0.1, 256)
-SUPPLE = Kernel("supple", 4.0, 0.03, 512)
-# Smoothed features have little noise left, so they can be followed closely.
-CLOSE = Kernel("close-fitting", 32.0, 0.001, 256)
+# Widths from 4 to 32 and ridges from 0.01 to 0.1 score about alike.
+SPECTRAL = Kernel(6.0, 0.02, 384)
 
 
-def extract(
-    samples: Samples, options: Options, monitor: Monitor, kernel: Kernel = STIFF
-) -> Extraction:
+class Regression(NamedTuple):
+    """Class indicators, less their mean, as `step` predicts them.
+
+    left_out : (pixels, classes) each pixel's scores from the fit without it.
+    error : the squared error of each group's scores from the fit without it, as a share of that
+        of knowing nothing. NaN if no class has two groups.
+    """
+
+    step: KernelFeatures
+    left_out: np.ndarray
+    error: float
+
+
+def extract(samples: Samples, options: Options, monitor: Monitor) -> Extraction:
     """DA of the left-out scores, since fitted scores would promise far too much."""
-    regression, scores, labels = kernel_regression(
-        samples.spectra, samples.labels, kernel.width, kernel.ridge, kernel.n_landmarks
-    )
-    axes = discriminant_features(estimate(scores, labels, "pooled", samples.class_names))[0]
+    samples = samples.thinned(MOST_PIXELS)
+    step, scores, _ = kernel_regression(samples, SPECTRAL)
+    axes = discriminant_features(estimate(scores, samples.labels, "pooled", ()))[0]
     axes = axes.first(options.n_features or axes.n_outputs)
-    return Extraction(regression.then(axes), axes(scores), labels)
+    return Extraction(step.then(axes), axes(scores), samples.labels)
 
 
 def class_metric(features: np.ndarray, labels: np.ndarray) -> Projection:
@@ -72,32 +81,67 @@ def class_metric(features: np.ndarray, labels: np.ndarray) -> Projection:
     return Projection(matrix, -centre @ matrix)
 
 
-def kernel_regression(
-    features: np.ndarray, labels: np.ndarray, width: float, ridge: float, n_landmarks: int
-) -> tuple[KernelFeatures, np.ndarray, np.ndarray]:
-    """A score for each class; and, for the pixels used, their left-out scores and labels.
+def kernel_regression(samples: Samples, kernel: Kernel) -> Regression:
+    """Ridge regression of the class indicators Y on the likenesses K to landmarks.
 
-    `width` is the squared distance, in the class metric, at which likeness falls to a half.
-    Classes weigh equally. Left-out scores come in closed form from the pixels' leverages.
+    With K_m the landmarks' likenesses to each other and W the pixels' weights, it solves
+
+        (K' W K + ridge K_m) A = K' W Y
+
+    Scores without a pixel or a group follow in closed form from the hat matrix, H = B' B.
     """
-    used = balanced_subset(labels, MOST_PIXELS)
-    features, labels = features[used], labels[used]
-    metric = class_metric(features, labels)
-    metric = Projection(metric.matrix / np.sqrt(width), metric.offset / np.sqrt(width))
-    points, marks = metric(features), balanced_subset(labels, n_landmarks)
+    labels, counts = samples.labels, samples.counts
+    metric = class_metric(samples.spectra, labels)
+    metric = Projection(metric.matrix / kernel.width**0.5, metric.offset / kernel.width**0.5)
+    points, marks = metric(samples.spectra), samples.fair_subset(kernel.n_landmarks)
     likeness = likenesses(points, points[marks])
 
-    counts = np.bincount(labels)
-    roots = np.sqrt(counts.mean() / counts)[labels, None]
+    roots = np.sqrt(_pixel_weights(samples))[:, None]
     targets = np.eye(len(counts))[labels] - 1 / len(counts)
     design = roots * likeness
-    normal = design.T @ design + ridge * likeness[marks] + JITTER * np.eye(len(marks))
+    normal = design.T @ design + kernel.ridge * likeness[marks] + JITTER * np.eye(len(marks))
     lower = np.linalg.cholesky(normal)
     basis = scipy.linalg.solve_triangular(lower, design.T, lower=True, check_finite=False)
     weights = scipy.linalg.solve_triangular(lower.T, basis @ (roots * targets))
 
     fitted, leverages = likeness @ weights, np.square(basis).sum(axis=0)[:, None]
-    left_out = targets - (targets - fitted) / np.maximum(1 - leverages, 1e-9)
+    residuals = (targets - fitted) / np.maximum(1 - leverages, 1e-9)
     # Leaving out one of very few pixels says too little about where its class lies.
+    left_out = targets - residuals
     left_out += (fitted - left_out) / counts[labels, None]
-    return KernelFeatures(metric, points[marks], Projection.linear(weights)), left_out, labels
+
+    groups = np.unique(samples.group_ids, return_inverse=True)[1]
+    for group in np.flatnonzero(np.bincount(groups) > 1):
+        own = groups == group
+        plain = roots[own] * (targets[own] - fitted[own])
+        residuals[own] = _without_group(basis[:, own], plain) / roots[own]
+    step = KernelFeatures(metric, points[marks], Projection.linear(weights))
+    return Regression(step, left_out, _relative_error(residuals, labels, groups))
+
+
+def _pixel_weights(samples: Samples) -> np.ndarray:
+    """Classes weigh equally. A sample weighs the root of its pixels, which are much alike."""
+    _, owners, sizes = np.unique(samples.sample_ids, return_inverse=True, return_counts=True)
+    weights = 1 / np.sqrt(sizes[owners])
+    weights /= np.bincount(samples.labels, weights)[samples.labels]
+    return weights / weights.mean()
+
+
+def _without_group(basis: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    """(I - B' B)^-1 r, for a group's (landmarks, pixels) part of B, by the smaller inverse."""
+    identity = (1 + JITTER) * np.eye(min(basis.shape))
+    if basis.shape[1] <= basis.shape[0]:
+        return np.linalg.solve(identity - basis.T @ basis, residuals)
+    return residuals + basis.T @ np.linalg.solve(identity - basis @ basis.T, basis @ residuals)
+
+
+def _relative_error(residuals: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> float:
+    """Each group counts once. A class's only group could never be right, and does not count."""
+    n_classes = residuals.shape[1]
+    n_groups = np.bincount(np.unique(groups * n_classes + labels) % n_classes)
+    weights = (n_groups[labels] > 1) / np.bincount(groups)[groups]
+    if not weights.any():
+        return np.nan
+    return float(
+        np.average(np.square(residuals).sum(axis=1), weights=weights) / (1 - 1 / n_classes)
+    )

@@ -11,12 +11,20 @@ from ..folds import near_folds
 from ..monitor import Monitor
 from ..numerics.calibration import brier_losses, fit_sharpness
 from ..numerics.covariance import POOLING, check_invertible, shrunk
-from ..numerics.geometry import spreads
+from ..numerics.geometry import spreads, total_spreads
 from ..numerics.projection import Projection
 from ..numerics.statistics import ClassStatistics, class_statistics
 from ..options import Options
 from ..samples import Samples
-from .grouping import HeldOutDistance, equal_groups, find_groups, gap_edges, membership
+from .grouping import (
+    STARTING_GROUPS,
+    HeldOutDistance,
+    equal_groups,
+    find_groups,
+    gap_edges,
+    membership,
+    unlike_edges,
+)
 from .pursuit import BhattacharyyaIndex, EntropyIndex, Index, pursue
 
 MOST_GROUPS = 28
@@ -26,6 +34,8 @@ STEPS, UNRESTRAINED_STEPS = 15, 60
 # Powers that stand for the minimum. The softer one spreads the effort over all the hard pairs.
 SOFT_MINIMUM, HARD_MINIMUM = -1, -20
 HELD_OUT_PIXELS = 2000
+# As a share of a band's variance. Below it, estimates of noise differ mostly by chance.
+LEAST_NOISE = 0.003
 # Each step inverts a matrix for every pair of classes, unless they share a covariance.
 MOST_OWN_COVARIANCES = 24
 
@@ -37,12 +47,18 @@ def fit_pursuit(
     statistics = class_statistics(samples.spectra, samples.labels, monitor)
     n_bands = statistics.means.shape[1]
     few = samples.thinned(HELD_OUT_PIXELS)
+    runs, scale = gap_edges(n_bands, samples.wavelengths), np.ones(n_bands)
+    if options.covariance != "sample":  # the papers take the bands as they are
+        runs = tuple(sorted({*runs, *unlike_edges(statistics)}))
+        scale, centre = _band_scales(statistics), statistics.means.mean(axis=0)
+        few = replace(few, spectra=(few.spectra - centre) / scale)
+        statistics = statistics.rescaled(centre, scale)
     if options.n_groups:
         edges = equal_groups(n_bands, min(options.n_groups, n_bands))
     else:
-        edges = _held_out_groups(few, statistics, options, monitor)
+        edges = _held_out_groups(few, statistics, runs, options, monitor)
     if options.index == "entropy":
-        index: Index = EntropyIndex(few.spectra.astype(np.float64))
+        index: Index = EntropyIndex(few.spectra)
         penalty, how = 0.0, "for the least normal projection"
     elif options.covariance == "sample":
         averages = statistics.projected(Projection.linear(membership(edges)))
@@ -55,7 +71,26 @@ def fit_pursuit(
         penalty = _held_out_penalty(few, edges, options, monitor)
         how = f"with a pull of {penalty:g} towards plain averages, which held-out pixels support"
     steps = UNRESTRAINED_STEPS if options.covariance == "sample" else STEPS
-    return Projection.linear(pursue(index, edges, penalty, steps, monitor)), edges, how
+    weights = pursue(index, edges, penalty, steps, monitor) / scale[:, None]
+    return Projection.linear(weights / np.abs(weights).sum(axis=0)), edges, how
+
+
+def _band_scales(statistics: ClassStatistics) -> np.ndarray:
+    """(bands,) a unit for each band that does not depend on the one it came in.
+
+    It is the band's spread times its share of noise, which is what its two neighbours cannot
+    explain of it. A plain average then weighs bands by their inverse noise, which is the best
+    estimate of a common signal, and all but ignores those at the edge of a water absorption.
+    """
+    total = total_spreads(statistics)
+    if len(total) < 3:
+        return total
+    standard = statistics.pooled / np.outer(total, total)
+    triples = np.clip(np.arange(len(total)), 1, len(total) - 2)[:, None] + (-1, 0, 1)
+    blocks = standard[triples[:, :, None], triples[:, None]] + 1e-5 * np.eye(3)
+    own = np.arange(len(total)) - triples[:, 0]
+    noise = 1 / np.linalg.inv(blocks)[np.arange(len(total)), own, own]
+    return total * (noise + LEAST_NOISE)
 
 
 def _noise(statistics: ClassStatistics) -> np.ndarray:
@@ -77,17 +112,22 @@ def _restrained_index(statistics: ClassStatistics, options: Options) -> Bhattach
 
 
 def _held_out_groups(
-    samples: Samples, statistics: ClassStatistics, options: Options, monitor: Monitor
+    samples: Samples,
+    statistics: ClassStatistics,
+    runs: tuple[int, ...],
+    options: Options,
+    monitor: Monitor,
 ) -> tuple[int, ...]:
-    most = MOST_GROUPS
     if options.covariance == "sample":
-        most = min(most, int(statistics.counts.min()) - 1)
+        most = min(MOST_GROUPS, int(statistics.counts.min()) - 1)
+    else:
+        most = max(MOST_GROUPS, len(runs) - 2 + STARTING_GROUPS)
     one, other = statistics.means.copy(), statistics.means.copy()
     for half, fold in zip((one, other), near_folds(samples, options.seed, 2)):
         for label in np.unique(labels := samples.labels[fold.test]):
             half[label] = samples.spectra[fold.test[labels == label]].mean(axis=0, dtype=float)
     merit = HeldOutDistance((one, other), statistics.pooled + _noise(statistics))
-    return find_groups(merit, gap_edges(one.shape[1], samples.wavelengths), most, monitor)
+    return find_groups(merit, runs, most, monitor)
 
 
 def _held_out_penalty(

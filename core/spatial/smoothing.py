@@ -3,23 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import HyperpursuitError
-from ..grid.scene import Block
 from ..numerics.blas import pieces
 from ..numerics.calibration import softmax
 from ..numerics.projection import Projection
+from .steps import Steps
 
 # Beyond this many pixels, what a neighbour adds is negligible.
 OVERLAP = 24
-# Enough ground to train and calibrate on, where no seam can show.
-NEARBY = 16
-# Influence falls by e over a spectral step of this many typical steps between neighbours.
-EDGE = 3.0
-GUIDE_AXES = 8
 MOST_PASSES = 4
 # More at once is a little faster, and takes a run past 700 MB.
 CHANNELS_AT_ONCE = 14
@@ -30,31 +24,23 @@ class Strength:
     """How hard to smooth.
 
     reach : the pixels over which influence falls by e on even ground.
+    edge : the spectral step, in typical steps, over which it falls by e.
     anchor, slack : a class loses `anchor` for each unit beyond `slack` by which the pixel's own
         score for it trails the best. So a pixel that is sure keeps its class, which saves roads.
     """
 
     passes: int
     reach: float
+    edge: float
     anchor: float = 0.0
     slack: float = 0.0
 
     def __post_init__(self) -> None:
-        if not (0 <= self.passes <= MOST_PASSES and self.reach > 0):
+        if not (0 <= self.passes <= MOST_PASSES and self.reach > 0 and self.edge > 0):
             raise HyperpursuitError(f"{self} is no strength of smoothing.")
 
 
-OFF, LIGHT, STRONG = Strength(0, 1.0), Strength(1, 3.0, 0.3), Strength(2, 20.0, 0.6, 3.0)
-
-
-class Links(NamedTuple):
-    """How much of a value passes to the next pixel, from 0 at nodata to 1 where they are alike.
-
-    down : (rows - 1, columns); across : (rows, columns - 1).
-    """
-
-    down: np.ndarray
-    across: np.ndarray
+OFF = Strength(0, 1.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -65,29 +51,22 @@ class Smoothing:
     features: Strength
     scores: Strength
 
-    def links(self, block: Block) -> Links:
-        return Links(*(np.exp(steps / np.float32(-EDGE)) for steps in _steps(self.guide, block)))
 
-
-def guide_for(metric: Projection, block: Block) -> Projection:
-    """The metric's leading axes, in units of the median step between the block's neighbours."""
-    guide = metric.first(GUIDE_AXES)
-    steps = np.concatenate([each[np.isfinite(each)] for each in _steps(guide, block)])
-    typical = max(float(np.median(steps)) if len(steps) else 1, 0.01)
-    return Projection(guide.matrix / typical, guide.offset / typical)
-
-
-def smooth(image: np.ndarray, links: Links, strength: Strength) -> np.ndarray:
+def smooth(image: np.ndarray, steps: Steps, strength: Strength) -> np.ndarray:
     """Weighted means of a (rows, columns, channels) image, in float32.
 
-    A neighbour weighs the product of the links on the way to it, down a column and then along
-    a row. This is the recursive filter of Gastal and Oliveira (2011), made symmetric and
-    normalised so that a pixel on an edge counts no more than any other.
+    Two adjacent pixels have the link exp(-1 / reach - step / edge). A neighbour weighs the
+    product of the links on the way to it, down a column and then along a row. This is the
+    recursive filter of Gastal and Oliveira (2011), made symmetric and normalised so that a pixel
+    on an edge counts no more than any other.
     """
     if not strength.passes:
         return image
     fade = np.float32(np.exp(-1 / strength.reach))
-    down, across = links.down * fade, np.ascontiguousarray(links.across.T) * fade
+    down, across = (
+        np.exp(np.divide(lengths, np.float32(-strength.edge), order="C")) * fade
+        for lengths in (steps.down, steps.across.T)
+    )
     smoothed = np.empty(image.shape, np.float32)
     for start in range(0, image.shape[2], CHANNELS_AT_ONCE):
         part = np.s_[..., start : start + CHANNELS_AT_ONCE]
@@ -95,17 +74,22 @@ def smooth(image: np.ndarray, links: Links, strength: Strength) -> np.ndarray:
     return smoothed
 
 
-def smooth_scores(scores: np.ndarray, links: Links, strength: Strength) -> np.ndarray:
-    """(pixels, classes) log scores of a whole block, after their probabilities are smoothed."""
+def smooth_scores(
+    scores: np.ndarray, own: np.ndarray, steps: Steps, strength: Strength
+) -> np.ndarray:
+    """(pixels, classes) log scores of a whole block, after their probabilities are smoothed.
+
+    own : (pixels, classes) the scores that anchor each pixel, from its spectrum alone.
+    """
     if not strength.passes:
         return scores
-    shape = (len(links.across), -1, scores.shape[1])
-    smoothed = smooth(softmax(scores).reshape(shape), links, strength).reshape(scores.shape)
+    shape = (len(steps.across), -1, scores.shape[1])
+    smoothed = smooth(softmax(scores).reshape(shape), steps, strength).reshape(scores.shape)
     np.log(smoothed, out=smoothed)
     for piece in pieces(*scores.shape):
-        own = np.array(scores[piece].T, order="C")
-        own -= own.max(axis=0) - np.float32(strength.slack)
-        smoothed[piece] += np.float32(strength.anchor) * np.minimum(own, 0).T
+        trailing = np.array(own[piece].T, order="C")
+        trailing -= trailing.max(axis=0) - np.float32(strength.slack)
+        smoothed[piece] += np.float32(strength.anchor) * np.minimum(trailing, 0).T
     return smoothed
 
 
@@ -122,17 +106,6 @@ def _weighted_means(
         _turn(_spread(turned, across), sums)
         sums *= 1 / sums[:, -1:]
     return sums[:, :-1].transpose(0, 2, 1)
-
-
-def _steps(guide: Projection, block: Block) -> list[np.ndarray]:
-    """Distances to the next pixel down and across; infinite beside nodata."""
-    points, valid = guide.of_block(block)
-    steps = []
-    for near, far in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
-        gaps = points[near] - points[far]
-        lengths = np.sqrt(np.einsum("rcd,rcd->rc", gaps, gaps))
-        steps.append(np.where(valid[near] & valid[far] & (lengths < 20 * EDGE), lengths, np.inf))
-    return steps
 
 
 def _spread(lines: np.ndarray, links: np.ndarray) -> np.ndarray:

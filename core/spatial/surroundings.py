@@ -11,13 +11,14 @@ from ..grid.scene import Block, Scene
 from ..grid.windows import Window
 from ..monitor import Monitor
 from ..numerics.projection import Projection
-from ..samples import Samples
 
 LONGEST_SIDE = 384
 MOSAIC_PIXELS = 2**17
 # Reading one more window costs about as much as this many pixels.
 WINDOW_COST = 50
-AFFORDABLE_AREA = 2**20
+# Margins of ground to train and test on. The widest shows no seam; narrower ones serve where
+# the samples are so many and so scattered that their ground would pass this many pixels.
+MARGINS, AFFORDABLE_AREA = (16, 8, 4), 2**18
 N_STRIPS, STRIP = 16, (6, 96)
 
 
@@ -57,14 +58,12 @@ def area(patches: list[Patch]) -> int:
     return sum(window.height * window.width + WINDOW_COST for window, _ in patches)
 
 
-def is_affordable(positions: np.ndarray, margin: int, shape: tuple[int, int]) -> bool:
-    """Whether the ground around the positions takes only about a second to work on."""
-    return area(cover(positions, margin, shape)) <= AFFORDABLE_AREA
-
-
-def affordable(samples: Samples, margin: int, shape: tuple[int, int]) -> Samples:
-    """The samples, or only a few if they are many and lie far apart."""
-    return samples if is_affordable(samples.known_positions, margin, shape) else samples.few()
+def affordable_cover(positions: np.ndarray, shape: tuple[int, int]) -> list[Patch]:
+    """The cover with the widest margin that is quick to work on."""
+    for margin in MARGINS:
+        if area(patches := cover(positions, margin, shape)) <= AFFORDABLE_AREA:
+            break
+    return patches
 
 
 def read_mosaic(
@@ -91,15 +90,18 @@ def gather(
     scene: Scene,
     reduction: Projection,
     positions: np.ndarray,
-    margin: int,
+    patches: list[Patch],
     compute: Callable[[Block], np.ndarray],
     monitor: Monitor,
     cell: int = 1,
 ) -> np.ndarray:
-    """What `compute` makes of the reduced scene at those of the positions that are valid."""
+    """What `compute` makes of the reduced scene at those of the positions that are valid.
+
+    `patches` cover the positions, with the margin that `compute` needs.
+    """
     values, members = [], []
-    for patches in _batches(cover(positions, margin, scene.shape)):
-        mosaic = read_mosaic(scene, reduction, positions, patches, monitor, cell)
+    for batch in _batches(patches):
+        mosaic = read_mosaic(scene, reduction, positions, batch, monitor, cell)
         valid = mosaic.block.valid.ravel()[mosaic.pixels]
         at = np.unravel_index(mosaic.pixels[valid], mosaic.block.valid.shape)
         values.append(compute(mosaic.block)[at])

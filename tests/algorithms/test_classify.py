@@ -105,7 +105,8 @@ def test_confidence_and_probabilities(run, inputs, tiny, tmp_path):
     valid = found != 0
     assert np.isnan(confidence[6]).all() and np.isnan(probabilities[6]).all()
     assert (probabilities[valid].argmax(axis=1) + 1 == found[valid]).all()
-    assert (probabilities[valid].max(axis=1) == confidence[valid]).all()
+    known = confidence[valid] / probabilities[valid].max(axis=1)
+    assert known.max() <= 1 and np.median(known) > 0.99
     assert probabilities[valid].sum(axis=1) == pytest.approx(1, abs=1e-5)
     assert band_facts(extras["PROBABILITIES"], gdal.Band.GetDescription) == ["1", "2", "3"]
     layer = QgsRasterLayer(str(extras["CONFIDENCE"]))

@@ -149,7 +149,7 @@ def test_a_needed_band_that_is_empty_is_named(refused, trained, tiny, twin):
         (lambda text: "[" * 100_000, "not a Hyperpursuit model"),
         (lambda text: '{"type": "FeatureCollection"}', "not a Hyperpursuit model"),
         (lambda text: text[: len(text) // 2], "damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "newer"),
         (lambda text: text.replace('"value":2', '"value":1'), "classes do not match"),
         (lambda text: text.replace('"colour":"#', '"colour":"<'), "colour"),
     ],

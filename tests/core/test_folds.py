@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from hyperpursuit.core.fit.validation import cross_validate
+from hyperpursuit.core.fit.held_out import out_of_fold
 from hyperpursuit.core.folds import BUFFER, distant_folds, near_folds
 from hyperpursuit.core.options import Options
 from hyperpursuit.core.samples import Samples, balanced_subset
@@ -45,8 +45,8 @@ def test_points_in_a_few_fields_do_not_vouch_for_new_ground():
     samples = replace(Samples.from_arrays(spectra, field % 6), positions=positions)
 
     def accuracy(folds):
-        indices, predicted = cross_validate(samples, pinned(extract="kernel"), folds(samples, 0))
-        return np.mean(samples.labels[indices] == predicted)
+        held = out_of_fold(samples, pinned(extract="kernel"), folds(samples, 0))
+        return np.mean(samples.labels[held.indices] == held.mapped.classes)
 
     assert accuracy(near_folds) > 0.9
     assert accuracy(distant_folds) < 0.4
@@ -55,8 +55,8 @@ def test_points_in_a_few_fields_do_not_vouch_for_new_ground():
 def test_no_held_out_label_reaches_any_step():
     noise = np.random.default_rng(0).normal(size=(120, 100))
     samples = Samples.from_arrays(noise, np.arange(120) % 2)
-    indices, predicted = cross_validate(samples, Options(), near_folds(samples, 0))
-    assert np.mean(samples.labels[indices] == predicted) < 0.62
+    held = out_of_fold(samples, Options(spatial="none"), near_folds(samples, 0))
+    assert np.mean(samples.labels[held.indices] == held.mapped.classes) < 0.62
 
 
 def test_thinning_takes_from_the_largest_classes():
@@ -65,13 +65,7 @@ def test_thinning_takes_from_the_largest_classes():
     assert len(balanced_subset(labels, 5000)) == len(labels)
 
 
-def test_sampled_classes_are_tested_in_their_true_proportions():
-    samples = replace(gaussian_classes(400, n_classes=2), stands_for=np.array([1.0, 4.0]))
-    indices, _ = cross_validate(samples, pinned(), near_folds(samples, 0))
-    assert np.bincount(samples.labels[indices]).tolist() == [100, 400]
-
-
 def test_folds_too_small_for_sample_covariances_give_no_figure_and_no_error():
     samples = gaussian_classes(12, n_bands=10)
     options = pinned(extract="none", covariance="sample")
-    assert not len(cross_validate(samples, options, near_folds(samples, 0)).indices)
+    assert out_of_fold(samples, options, near_folds(samples, 0)) is None

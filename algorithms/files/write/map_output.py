@@ -30,6 +30,10 @@ class MapPaths(NamedTuple):
     confidence: Path | None = None
     probabilities: Path | None = None
 
+    @property
+    def needs_probabilities(self) -> bool:
+        return bool(self.confidence or self.probabilities)
+
 
 @dataclass(frozen=True)
 class Coding:
@@ -68,6 +72,7 @@ def write_map(
     tally: MapTally | None = None,
 ) -> list[str]:
     """Map a scene, and return any warnings."""
+    model = model if paths.confidence else model.without_confidence()
     coding = Coding.of(classes)
     legend = [*classes, *([coding.unclassified] if model.options.threshold else [])]
 
@@ -86,23 +91,13 @@ def write_map(
 
 def _layers(model: Model, lookup: np.ndarray, paths: MapPaths, reduced: Block) -> list[np.ndarray]:
     """A block's class indices, then its pixels for each output that was asked for."""
-    indices, probabilities = model.classify(reduced, bool(paths.confidence or paths.probabilities))
+    indices, probabilities, confidence = model.classify(reduced, paths.needs_probabilities)
     layers = [indices, lookup.take(indices)]
-    if probabilities is not None:
-        probabilities[indices == NODATA] = np.nan
-        if paths.confidence:
-            layers.append(_confidence(indices, probabilities))
-        if paths.probabilities:
-            layers.append(probabilities)
+    for path, values in ((paths.confidence, confidence), (paths.probabilities, probabilities)):
+        if path and values is not None:
+            values[indices == NODATA] = np.nan
+            layers.append(values)
     return layers
-
-
-def _confidence(indices: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """The probability of the mapped class; where there is none, that of the likeliest."""
-    confidence = np.take_along_axis(probabilities, indices.clip(0)[..., None], axis=2)[..., 0]
-    rejected = indices == UNCLASSIFIED
-    confidence[rejected] = probabilities[rejected].max(axis=1)
-    return confidence
 
 
 def _open_writers(

@@ -146,17 +146,16 @@ def test_the_unit_of_the_values_does_not_matter(unit):
     assert np.mean(maps[0] == maps[1]) > 0.999
 
 
-def test_priors_follow_the_scene_where_training_is_by_quota():
-    truth = (np.random.default_rng(0).random((80, 80)) < 0.1).astype(int)
-    samples, scene = random_points(noisy_image(truth, gap=3), truth, 80)
-    assert fit(samples, Options(extract="kernel"), scene).decision.priors[0] > 0.75
-    equal = fit(samples, Options(extract="kernel", priors="equal"), scene)
+def test_automatic_priors_lie_between_equal_ones_and_the_training_shares():
+    samples = gaussian_classes([20, 180], n_classes=2)
+    automatic, equal = (fit(samples, Options(priors=name)).members[0] for name in ("auto", "equal"))
+    assert 0.7 < automatic.decision.priors[1] < 0.85
     np.testing.assert_allclose(equal.decision.priors, 0.5)
 
 
 def test_training_priors_count_the_pixels_that_a_sample_stands_for():
     samples = replace(gaussian_classes(50), stands_for=np.array([1, 1, 8]))
-    priors = fit(samples, pinned(priors="training")).decision.priors
+    priors = fit(samples, pinned(priors="training")).members[0].decision.priors
     np.testing.assert_allclose(priors, [0.1, 0.1, 0.8])
 
 

@@ -3,15 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hyperpursuit.core.fit.held_out import evidence_at
 from hyperpursuit.core.fit.training import fit
-from hyperpursuit.core.fit.validation import predict_samples
-from hyperpursuit.core.grid.scene import ArrayScene
+from hyperpursuit.core.grid.scene import ArrayScene, Block
 from hyperpursuit.core.grid.windows import tiles
 from hyperpursuit.core.model import NODATA
 from hyperpursuit.core.monitor import SILENT
 from hyperpursuit.core.numerics.projection import Projection
 from hyperpursuit.core.options import Options
-from hyperpursuit.core.spatial.smoothing import Links, Strength, smooth
+from hyperpursuit.core.spatial.smoothing import Strength, smooth
+from hyperpursuit.core.spatial.steps import Steps
 from hyperpursuit.core.spatial.surroundings import area, cover, gather, spread_positions
 
 from synthetic import fields, noisy_image, random_points
@@ -20,16 +21,16 @@ from synthetic import fields, noisy_image, random_points
 def test_filter_is_a_mean_weighted_by_the_links_on_the_way():
     rng = np.random.default_rng(0)
     image = rng.normal(size=(5, 6, 2))
-    links = Links(rng.random((4, 6), np.float32), rng.random((5, 5), np.float32))
+    steps = Steps(rng.random((4, 6), np.float32), rng.random((5, 5), np.float32), None)
     expected = np.empty_like(image)
     for row, column in np.ndindex(5, 6):
         weights = np.empty((5, 6))
         for r, c in np.ndindex(5, 6):
-            down = links.down[min(r, row) : max(r, row), c]
-            across = links.across[row, min(c, column) : max(c, column)]
-            weights[r, c] = np.prod(np.r_[down, across] * np.exp(-1 / 4))
+            down = steps.down[min(r, row) : max(r, row), c]
+            across = steps.across[row, min(c, column) : max(c, column)]
+            weights[r, c] = np.prod(np.exp(-np.r_[down, across] / 2 - 1 / 4))
         expected[row, column] = np.tensordot(weights, image) / weights.sum()
-    np.testing.assert_allclose(smooth(image, links, Strength(1, 4.0)), expected, atol=1e-5)
+    np.testing.assert_allclose(smooth(image, steps, Strength(1, 4.0, 2.0)), expected, atol=1e-5)
 
 
 @pytest.fixture(scope="module")
@@ -47,11 +48,25 @@ def test_auto_smooths_large_fields(farmland):
     assert any("smoothing" in reason for reason in model.reasons)
 
 
-def test_auto_leaves_salt_and_pepper_alone_unless_told():
+def test_auto_leaves_salt_and_pepper_alone():
     truth = np.random.default_rng(0).integers(0, 3, (60, 60))
-    samples, scene = random_points(noisy_image(truth, gap=3), truth, 60)
-    assert fit(samples, Options(), scene).options.spatial == "none"
-    assert fit(samples, Options(spatial="smooth"), scene).options.spatial == "smooth"
+    image = noisy_image(truth, gap=3)
+    samples, scene = random_points(image, truth, 60)
+    alone, default = (
+        np.mean(fit(samples, Options(spatial=spatial), scene).apply(image).classes == truth)
+        for spatial in ("none", "auto")
+    )
+    assert default > alone - 0.02
+
+
+def test_texture_is_the_mean_squared_step_and_ignores_nodata():
+    ramp = np.tile(np.arange(9, dtype=np.float32) * 2, (8, 1))[..., None]
+    valid = np.ones((8, 9), bool)
+    same = Projection.linear(np.eye(1))
+    texture = Steps.of(same, Block(ramp, valid)).texture()
+    np.testing.assert_allclose(np.exp(texture[2:-2, 2:-2]), (4 + 4 + 0 + 0) / 4, rtol=1e-3)
+    valid[4, 4], ramp[4, 4] = False, 1e6
+    assert np.exp(Steps.of(same, Block(ramp, valid)).texture()).max() < 4
 
 
 def test_nothing_crosses_nodata(farmland):
@@ -90,7 +105,7 @@ def test_a_road_one_pixel_wide_survives(as_polygons):
 def test_samples_are_predicted_as_the_map_has_them(farmland):
     _, image, samples, model = farmland
     mapped = model.apply(image).classes[tuple(samples.positions.T)]
-    np.testing.assert_array_equal(predict_samples(model, samples, ArrayScene(image)), mapped)
+    np.testing.assert_array_equal(evidence_at(model, samples, ArrayScene(image)).classes, mapped)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -101,7 +116,14 @@ def test_gathering_finds_each_valid_position_in_order(seed):
     valid = rng.random(shape) < 0.9
     positions = np.vstack([rng.integers(0, shape, (200, 2)), spread_positions(shape)])
     same = Projection.linear(np.eye(2))
-    found = gather(ArrayScene(image, valid), same, positions, seed * 8, lambda b: b.pixels, SILENT)
+    found = gather(
+        ArrayScene(image, valid),
+        same,
+        positions,
+        cover(positions, seed * 8, shape),
+        lambda b: b.pixels,
+        SILENT,
+    )
     np.testing.assert_array_equal(found, positions[valid[tuple(positions.T)]])
 
 
@@ -117,7 +139,7 @@ def test_scattered_samples_keep_echos_cells(cell):
     samples, scene = random_points(image, truth, 12)
     model = fit(samples, Options(extract="da", spatial="echo", echo_cell_size=cell), scene)
     mapped = model.apply(image).classes[tuple(samples.positions.T)]
-    np.testing.assert_array_equal(predict_samples(model, samples, scene), mapped)
+    np.testing.assert_array_equal(evidence_at(model, samples, scene).classes, mapped)
 
 
 def test_values_far_from_zero_keep_their_precision(farmland):
