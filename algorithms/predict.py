@@ -25,6 +25,7 @@ class Predict(Algorithm):
             parameters.scene(),
             parameters.model_input(),
             parameters.mask(),
+            *parameters.nodata_options(),
             *parameters.map_outputs(),
         ]
 

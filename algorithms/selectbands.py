@@ -42,7 +42,7 @@ class SelectBands(Algorithm):
         with open_training(job) as training:
             run = train_extractor(job, training, options)
             bands = [training.scene.bands[index] for index in sorted(run.model.selected)]
-            scene = RasterScene(training.scene.file, bands)
+            scene = RasterScene(training.scene.file, bands, training.scene)
             job.results["SELECTED"] = ",".join(map(str, scene.numbers))
             job.monitor.log(f"Selected bands: {job.results['SELECTED']}")
             warn(job, write_bands(stream_of(job, scene), job.output("OUTPUT")))

@@ -25,6 +25,7 @@ class Transform(Algorithm):
         return [
             parameters.scene(),
             parameters.model_input(),
+            *parameters.nodata_options(),
             reduced_output(),
         ]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ...core.descriptions import MapClass
@@ -11,9 +11,11 @@ from ...core.model import Model
 from ...core.numerics.blas import has_blas, one_blas_thread
 from ...core.saved import SavedModel
 from ..files.maps.class_map import ClassMap
+from ..files.maps.exclusion import Exclusion
 from ..files.maps.map_survey import MapSummary, MapTally
 from ..files.matching import matching_scene, require_same_scale
 from ..files.model_file import read_model
+from ..files.raster.image import ColourFile, is_paletted, refuse_class_map
 from ..files.raster.raster_file import RasterFile
 from ..files.raster.scene import RasterScene
 from ..files.raster.streaming import Stream
@@ -29,15 +31,31 @@ def max_threads(job: Job) -> int:
 
 
 @contextmanager
-def open_raster(job: Job, name: str = "INPUT") -> Iterator[RasterFile]:
-    """An image to compute on. Until it is closed, BLAS leaves the cores to our own threads."""
+def open_raster(job: Job, saved: SavedModel | None = None) -> Iterator[RasterFile]:
+    """INPUT, to train on or for `saved`. While it is open, BLAS leaves the cores to our threads."""
     if not has_blas():
         job.monitor.warn(
             "This QGIS has a numpy that was built without BLAS, the library that multiplies "
             "matrices quickly, so the run will be slow. Updating QGIS or its numpy may cure that."
         )
-    with RasterFile(job.raster(name), max_threads(job)) as file, one_blas_thread():
-        yield file
+    layer = job.raster("INPUT")
+    with ExitStack() as stack, one_blas_thread():
+        file = stack.enter_context(RasterFile(layer, max_threads(job)))
+        refuse_class_map(file, layer, by_its_pixels=saved is None)
+        # A model of one band was trained on the stored values.
+        if is_paletted(file) and not (saved and saved.n_raster_bands == 1):
+            job.monitor.log(f"{file.name} is paletted: reading its red, green and blue.")
+            file = ColourFile(file)
+        file.finds_fill, file.monitor = job.flag("FIND_FILL"), job.monitor
+        if job.has("EXCLUDE"):
+            exclusion = Exclusion(job.raster("EXCLUDE"), file.grid, job.context.transformContext())
+            stack.enter_context(exclusion)
+            file.excluded = exclusion.hides
+            job.monitor.log(f"EXCLUDE: the image is nodata where {exclusion.name} is not 0.")
+        try:
+            yield file
+        finally:
+            warn(job, file.new_notes())
 
 
 def class_map_input() -> declare.Parameter:
@@ -61,7 +79,7 @@ def stream_of(job: Job, scene: RasterScene) -> Stream:
 def open_with_model(job: Job) -> Iterator[tuple[Stream, SavedModel]]:
     """MODEL, and a pass over the bands of INPUT that it needs, checked to be in its units."""
     saved = read_model(Path(job.text("MODEL")))
-    with open_raster(job) as file:
+    with open_raster(job, saved) as file:
         stream = stream_of(job, matching_scene(file, saved, job.monitor))
         require_same_scale(stream, saved)
         yield stream, saved

@@ -11,18 +11,37 @@ from . import declare
 from .declare import Definition, Parameter
 from .job import Job
 from .option_help import OPTION_HELP
+from .preselection import likeliest_image
 
 MODEL_FILES = "Hyperpursuit models (*.json)"
 _REDUCTION = ("preprocess", "n_groups", "index", "extract", "n_features", "covariance", "seed")
 
 
 def scene() -> Parameter:
-    return declare.raster(
+    image = declare.raster(
         "INPUT",
         "Image",
         "A raster with all its bands in one layer, from one band to hundreds. Stack separate "
         "band files with Build Virtual Raster first.",
     )
+    image.setGuiDefaultValueOverride(likeliest_image())
+    return image
+
+
+def nodata_options() -> list[Parameter]:
+    """What is nodata in the image, beyond what the file says."""
+    exclude = (
+        "A raster of one band on any grid, such as a cloud mask. Where it is not 0, the image "
+        "is nodata, in training too."
+    )
+    fill = (
+        "Treat as nodata the fill that the file does not declare: zero in all bands, values such "
+        "as -9999, and a large border of one value. The log says what was found."
+    )
+    return [
+        declare.advanced(declare.raster("EXCLUDE", "Ground to exclude", exclude, optional=True)),
+        declare.advanced(declare.flag("FIND_FILL", "Find undeclared fill", fill, default=True)),
+    ]
 
 
 def training_inputs() -> list[Parameter]:
@@ -39,6 +58,7 @@ def training_inputs() -> list[Parameter]:
             declare.field("NAME_FIELD", "Class name field", names, "TRAINING", optional=True)
         ),
         group_field("TRAINING"),
+        *nodata_options(),
     ]
 
 

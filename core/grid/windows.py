@@ -57,3 +57,13 @@ class Window(NamedTuple):
 def tiles(shape: tuple[int, int], size: tuple[int, int]) -> Iterator[Window]:
     """Cover a raster with windows of `size`, row by row from its corner."""
     return Window(0, 0, *shape).tiles_under(size, shape)
+
+
+def spread(shape: tuple[int, int], count: int = 5, side: int = 16) -> list[Window]:
+    """Up to `count` x `count` small windows all over a raster: a sample that is quick to read."""
+    size = (-(-shape[0] // count), -(-shape[1] // count))
+    return [
+        Window(row + max(height - side, 0) // 2, column + max(width - side, 0) // 2,
+               min(height, side), min(width, side))
+        for row, column, height, width in tiles(shape, size)
+    ]  # fmt: skip

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
+import re
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 
 import numpy as np
 from osgeo import gdal, gdal_array
 
 from ....core.grid.windows import Window
+
+# GDAL stops reading a header at a line of 10,000 characters.
+LONG_LINE = re.compile(rb"^[^\r\n]{9990,}", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -67,3 +74,44 @@ class EnviCube:
             for row in pixels:
                 file.readinto(line.view(np.uint8).data)
                 row[...] = spectra[window.slices[1]]
+
+
+def long_header(data: str) -> Path | None:
+    """The ENVI header beside a file, if it has a line that is too long for GDAL."""
+    stems, suffixes = (data, os.path.splitext(data)[0]), (".hdr", ".HDR")
+    for path in (stem + suffix for stem in stems for suffix in suffixes):
+        if os.path.isfile(path):
+            header = Path(path).read_bytes()
+            return Path(path) if header.startswith(b"ENVI") and LONG_LINE.search(header) else None
+    return None
+
+
+def with_short_lines(data: str) -> str | None:
+    """For an ENVI file with a `long_header`, a name that opens it with all its keys.
+
+    GDAL looks for a header beside the data, so both get a stand-in, side by side in memory.
+    No pixel is copied, and the same file always gets the same stand-ins.
+    """
+    if not os.path.isfile(data) or (path := long_header(data)) is None:
+        return None
+    header = path.read_bytes()
+    # Within braces, GDAL joins lines as they are.
+    header = LONG_LINE.sub(lambda line: b"\n".join(re.findall(rb".{1,5000}", line[0])), header)
+    data, size = os.path.abspath(data), os.path.getsize(data)
+    key = hashlib.sha256(f"{data} {size}".encode() + header).hexdigest()
+    folder = f"/vsimem/hyperpursuit/{key}"
+    stand_in = f"{folder}/{Path(data).name}"
+    if gdal.VSIStatL(stand_in) is None:
+        gdal.FileFromMemBuffer(f"{folder}.txt", header)
+        gdal.FileFromMemBuffer(f"{stand_in}.hdr", _stand_in(f"{folder}.txt", len(header)))
+        gdal.FileFromMemBuffer(stand_in, _stand_in(data, size))
+    driver = gdal.IdentifyDriver(name := f"/vsisparse/{stand_in}")
+    return name if driver and driver.ShortName == "ENVI" else None  # not a GeoTIFF of that name
+
+
+def _stand_in(path: str, size: int) -> bytes:
+    return (
+        f"<VSISparseFile><Length>{size}</Length><SubfileRegion>"
+        f'<Filename relative="0">{escape(path)}</Filename><RegionLength>{size}</RegionLength>'
+        "</SubfileRegion></VSISparseFile>"
+    ).encode()

@@ -8,12 +8,11 @@ from itertools import zip_longest
 import numpy as np
 from osgeo import gdal
 
+from ....core.grid.nodata import as_stored, missing_values
 from ....core.grid.windows import Window
 from .bands import alpha_bands, scaling
 from .raster_file import RasterFile
 
-# Beyond this a value is a marker, often one that was rounded when it was declared.
-HUGE = 1e30
 NO_RANGE = (np.inf, -np.inf)
 
 
@@ -22,10 +21,11 @@ class Nodata:
 
     They are the file's nodata values, those set on the layer, NaN, infinity, and whatever a
     mask or an alpha band hides. An alpha band that is among `numbers` counts as data.
+    `has_fill` says that the caller may find more, which `is_one_value` must allow for.
     """
 
-    def __init__(self, file: RasterFile, numbers: Sequence[int]) -> None:
-        self._file = file
+    def __init__(self, file: RasterFile, numbers: Sequence[int], has_fill: bool = False) -> None:
+        self._file, self._is_lone_with_fill = file, has_fill and len(numbers) == 1
         self._alpha = [number for number in alpha_bands(file) if number not in numbers]
         flags = [file.dataset.GetRasterBand(number).GetMaskFlags() for number in numbers]
         self._shared_masks = [n for n, f in zip(numbers, flags) if f == gdal.GMF_PER_DATASET][:1]
@@ -36,14 +36,24 @@ class Nodata:
 
     @property
     def is_one_value(self) -> bool:
-        """Whether there is no mask, and at most one nodata value, which all bands share."""
-        masked = self._alpha or self._shared_masks or self._own_masks
+        """Whether there is no mask, and at most one nodata value, which all bands share.
+
+        Without that value, zero in all bands stands for nodata, which takes two bands.
+        """
+        masked = self._alpha or self._shared_masks or self._own_masks or self._file.excluded
+        if self._is_lone_with_fill and not self._ranges:
+            return False
         return not masked and len(np.unique(self._ranges)) <= 1
 
     @property
     def value(self) -> float | None:
         """That value, if there is one."""
         return float(self._ranges[0][0, 0]) if self._ranges else None
+
+    @property
+    def values(self) -> list[float]:
+        """The single values, as against ranges, that are nodata in any band."""
+        return sorted({float(v) for low, high in self._ranges for v in low[low == high]})
 
     def valid(self, pixels: np.ndarray, window: Window) -> np.ndarray:
         """Which (rows, columns) have data in every band."""
@@ -54,7 +64,7 @@ class Nodata:
 
     def missing(self, pixels: np.ndarray, window: Window) -> np.ndarray | None:
         """Which of the (rows, columns, bands) stored values are missing. None if none can be."""
-        missing = self._missing_values(pixels)
+        missing = missing_values(pixels, self._ranges)
         masks = [(slice(None), self._file.read_mask(window, n)) for n in self._shared_masks]
         masks += [(slice(None), self._file.read(window, [n])[..., 0] != 0) for n in self._alpha]
         masks += [(slice(i, i + 1), self._file.read_mask(window, n)) for i, n in self._own_masks]
@@ -63,36 +73,6 @@ class Nodata:
                 missing = np.zeros_like(pixels, bool) if missing is None else missing
                 missing[~shown, bands] = True
         return missing
-
-    def _missing_values(self, pixels: np.ndarray) -> np.ndarray | None:
-        """The extremes of a window are quick to find, and usually rule nodata out."""
-        if not self._ranges and pixels.dtype.kind != "f":
-            return None
-        least, most = float(pixels.min()), float(pixels.max())
-        missing = None
-        if not -HUGE < least <= most < HUGE:  # NaN too
-            missing = ~((pixels > -HUGE) & (pixels < HUGE))
-        for low, high in self._ranges:
-            if not ((low > most) | (high < least)).all():
-                found = _within(pixels, low, high)
-                missing = found if missing is None else missing | found
-        return missing
-
-
-def zero_fill(pixels: np.ndarray) -> np.ndarray:
-    """Which pixels of (..., bands) imagery are zero in every band, as undeclared fill is."""
-    if pixels.shape[-1] == 1:
-        return np.zeros(pixels.shape[:-1], bool)
-    fill = pixels[..., pixels.shape[-1] // 2] == 0
-    if fill.any():
-        fill[fill] = ~pixels[fill].any(axis=-1)
-    return fill
-
-
-def _within(pixels: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    if (low == low[0]).all() and (high == low[0]).all():  # one value: no conversion needed
-        return pixels == pixels.dtype.type(low[0])
-    return (pixels >= low) & (pixels <= high)
 
 
 def _ranges(file: RasterFile, number: int) -> list[tuple[float, float]]:
@@ -107,15 +87,5 @@ def _ranges(file: RasterFile, number: int) -> list[tuple[float, float]]:
     declared = file.dataset.GetRasterBand(number).GetNoDataValue()
     if declared is not None and number not in file.ignores_file_nodata:
         ranges.append([declared, declared])
-    stored = [_as_stored(low, high, dtype) for low, high in ranges]
+    stored = [as_stored(low, high, dtype) for low, high in ranges]
     return [(low, high) for low, high in stored if low <= high]
-
-
-def _as_stored(low: float, high: float, dtype: np.dtype) -> tuple[float, float]:
-    """A range, with its ends moved to values that the type can hold. It may come out empty."""
-    if dtype.kind == "f":
-        low, high = np.array([max(low, -HUGE), min(high, HUGE)]).clip(-2 * HUGE, 2 * HUGE)
-        return float(dtype.type(low)), float(dtype.type(high))
-    slack = 1e-3  # undoing a scale leaves rounding errors
-    low, high = np.ceil(low - slack), np.floor(high + slack)
-    return max(low, float(np.iinfo(dtype).min)), min(high, float(np.iinfo(dtype).max))

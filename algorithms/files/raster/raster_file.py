@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -13,10 +13,12 @@ from osgeo import gdal, gdal_array
 
 from ....core.errors import HyperpursuitError
 from ....core.grid.windows import Window, tiles
+from ....core.monitor import SILENT, Monitor
 from ..gdal_calls import gdal_errors, gdal_settings, returned
 from ..workers import thread_count
-from .envi import EnviCube
-from .grid import Grid
+from .axes import takes_rows_for_bands
+from .envi import EnviCube, with_short_lines
+from .grid import NO_GEOTRANSFORM, Grid
 from .layout import Layout
 from .raster_input import RasterInput
 
@@ -25,7 +27,14 @@ DAMAGED = "The file may be cut short or damaged: copy or download it again."
 
 
 class RasterFile:
-    """A raster layer's pixels, read through GDAL with one handle for each thread."""
+    """A raster layer's pixels, read through GDAL with one handle for each thread.
+
+    Whoever opens it as an image may set these, before making a scene of it:
+
+    finds_fill : whether fill that it does not declare is nodata.
+    excluded : gives the (rows, columns) of a window that are nodata whatever they hold.
+    monitor : can cancel the search for fill.
+    """
 
     def __init__(self, layer: RasterInput, max_threads: int = 0) -> None:
         if layer.provider != "gdal":
@@ -36,11 +45,17 @@ class RasterFile:
             )
         self.source, *self._open_options = layer.source.split("|option:")
         self.name: str = Path(self.source).name
+        self.source = with_short_lines(self.source) or self.source
         self.max_threads = max_threads
         self._handles = threading.local()
         # Where it is safe, uncompressed files go straight to our arrays, past GDAL's cache.
         self._settings = {"GTIFF_DIRECT_IO": "YES", "GDAL_ONE_BIG_READ": "NO"}
+        self.finds_fill = True
+        self.excluded: Callable[[Window], np.ndarray] | None = None
+        self.monitor: Monitor = SILENT
+        self._fill_is_told: dict[str, bool] = {}
         require_bands(self.dataset, self.name)
+        self._require_grid()
         cube = EnviCube.of(self.dataset)
         self._lines = cube if cube and cube.has_whole_lines else None
         if cube and cube.interleave == "BAND":
@@ -100,6 +115,24 @@ class RasterFile:
             mask.FlushCache()
         return values != 0
 
+    def note_fill(self, words: str) -> None:
+        self._fill_is_told.setdefault(words, False)
+
+    def new_notes(self) -> list[str]:
+        """A note on the fill that was met since the last call, if any was."""
+        new = sorted(words for words, is_told in self._fill_is_told.copy().items() if not is_told)
+        self._fill_is_told.update(dict.fromkeys(new, True))
+        note = (
+            f"{self.name} has fill that it does not declare, taken as nodata: {'; '.join(new)}. "
+            "If those are measurements, turn off 'Find undeclared fill' (FIND_FILL=false)."
+        )
+        return [note] if new else []
+
+    @property
+    def nodata_causes(self) -> str:
+        """Words for what to check when pixels are nodata."""
+        return "the nodata values" + (", and EXCLUDE, which keeps only 0" if self.excluded else "")
+
     def release(self) -> None:
         """Close every handle, which frees what it has decoded. Reading opens them again."""
         self._handles = threading.local()
@@ -146,6 +179,24 @@ class RasterFile:
             flags = gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR
             return returned(gdal.OpenEx(source, flags, open_options=list(options)))
 
+    def _require_grid(self) -> None:
+        """Refuse a raster whose rows and columns are not where QGIS shows them."""
+        dataset = self.dataset
+        with self._failures():
+            is_swapped = takes_rows_for_bands(dataset)
+        if is_swapped:
+            raise HyperpursuitError(
+                f"{self.name} is a cube whose bands are not its first axis, so its "
+                f"{dataset.RasterCount:,} rows would be read as bands. Give the file as the "
+                "PRODUCT of Prepare an image (prepare), and use the image that it makes."
+            )
+        has_points = dataset.GetGCPCount() or dataset.GetMetadata("RPC")
+        if has_points and dataset.GetGeoTransform() == NO_GEOTRANSFORM:
+            raise HyperpursuitError(
+                f"{self.name} is placed by control points or RPCs, not on a regular grid. Put it "
+                "on one with Raster > Projections > Warp (gdalwarp), and use the result."
+            )
+
     def _band_type(self, number: int) -> np.dtype:
         band = self.dataset.GetRasterBand(number)
         if gdal.DataTypeIsComplex(band.DataType):
@@ -170,6 +221,11 @@ class RasterFile:
         if dataset.GetDriver().ShortName != "VRT":
             return layout
         paths = [path for path in dataset.GetFileList() or () if path != source]
+        if misread := next(filter(with_short_lines, paths), None):
+            raise HyperpursuitError(
+                f"{self.name} is made of {Path(misread).name}, whose header has a line too long "
+                "for GDAL. Give that file itself, or break the line after some commas."
+            )
         parts = [
             self._inspect(self._open(path), path)
             for path in paths

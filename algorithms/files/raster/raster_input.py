@@ -5,7 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from osgeo import gdal
 from qgis.core import QgsCoordinateReferenceSystem, QgsPalettedRasterRenderer, QgsRasterLayer
+
+from ..gdal_calls import gdal_errors, returned
+from .envi import with_short_lines
 
 
 class PaletteEntry(NamedTuple):
@@ -41,7 +45,7 @@ class RasterInput:
             layer.name(),
             layer.providerType(),
             layer.source(),
-            layer.crs(),
+            _crs(layer),
             {
                 n
                 for n in numbers
@@ -50,3 +54,12 @@ class RasterInput:
             {n: [(span.min(), span.max()) for span in data.userNoDataValues(n)] for n in numbers},
             [PaletteEntry(entry.value, entry.label, entry.color.name()) for entry in classes],
         )
+
+
+def _crs(layer: QgsRasterLayer) -> QgsCoordinateReferenceSystem:
+    """The layer's own, or else one that QGIS missed after a long line in an ENVI header."""
+    if layer.crs().isValid() or not (mended := with_short_lines(layer.source())):
+        return layer.crs()
+    with gdal_errors(f"Cannot read {layer.name()}", "Check that the file is whole."):
+        wkt = returned(gdal.Open(mended)).GetProjection()
+    return QgsCoordinateReferenceSystem.fromWkt(wkt) if wkt else layer.crs()

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....core.grid.fill import zero_fill
 from ....core.grid.windows import Window
 from ....core.monitor import Monitor
 from ..workers import in_parallel
-from .nodata import zero_fill
 from .scene import RasterScene
 
 # Past this many values, spectra are kept in float32, as they are when a scene is mapped.
@@ -21,18 +21,23 @@ class Spectra(NamedTuple):
 
     stored: np.ndarray
     missing: np.ndarray
+    zero_is_fill: bool
 
     def of_bands(self, chosen: np.ndarray) -> Spectra:
-        return self if chosen.all() else Spectra(self.stored[:, chosen], self.missing[:, chosen])
+        if chosen.all():
+            return self
+        return self._replace(stored=self.stored[:, chosen], missing=self.missing[:, chosen])
 
     @property
     def blank(self) -> np.ndarray:
         """Pixels with no data at all: every band is missing, or all that are not are fill."""
-        return self.missing.all(axis=1) | zero_fill(np.where(self.missing, 0, self.stored))
+        return self.missing.all(axis=1) | (
+            self.zero_is_fill & zero_fill(np.where(self.missing, 0, self.stored))
+        )
 
     @property
     def valid(self) -> np.ndarray:
-        return ~self.missing.any(axis=1) & ~zero_fill(self.stored)
+        return ~self.missing.any(axis=1) & ~(self.zero_is_fill & zero_fill(self.stored))
 
     def true_values(self, scene: RasterScene) -> np.ndarray:
         """The valid pixels, with the scene's scale and offset applied."""
@@ -47,7 +52,9 @@ def read_spectra(scene: RasterScene, positions: np.ndarray, monitor: Monitor) ->
     """The pixels at (n, 2) rows and columns. Only the windows that hold them are read."""
     file = scene.file
     shape = (len(positions), len(scene.bands))
-    spectra = Spectra(np.empty(shape, file.dtype(scene.numbers)), np.zeros(shape, bool))
+    spectra = Spectra(
+        np.empty(shape, file.dtype(scene.numbers)), np.zeros(shape, bool), file.finds_fill
+    )
 
     def read(members: np.ndarray) -> None:
         monitor.check()
@@ -56,7 +63,7 @@ def read_spectra(scene: RasterScene, positions: np.ndarray, monitor: Monitor) ->
         window = Window._make(map(int, (*corner, rows.max() + 1, columns.max() + 1)))
         pixels = file.read(window, scene.numbers)
         spectra.stored[members] = pixels[rows, columns]
-        if (missing := scene.nodata.missing(pixels, window)) is not None:
+        if (missing := scene.missing(pixels, window)) is not None:
             spectra.missing[members] = missing[rows, columns]
 
     with in_parallel(read, _by_window(positions, scene), file.threads()) as reads:

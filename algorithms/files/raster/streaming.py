@@ -34,7 +34,7 @@ READING_SHARE = 0.3  # of the progress bar, when a spatial step follows
 class Stream:
     """A pass over the part of a scene that lies inside `mask`.
 
-    Each way of running it returns warnings about pixels that were lost to gaps in some bands.
+    Each way of running it returns warnings about fill, and pixels lost to gaps in some bands.
     """
 
     scene: RasterScene
@@ -101,7 +101,7 @@ class Stream:
                     consume(slab, result)
                     total += gaps
                 self.progress(share * done / len(windows))
-        return self.judge(total)
+        return [*self.judge(total), *file.new_notes()]
 
     def _compute_tiles(
         self, scratch: Scratch, overlap: int, depth: int, compute: Compute, consume: Consume
@@ -130,7 +130,8 @@ class Stream:
         place = f"{self.scene.name}{' inside MASK' if self.mask else ''}"
         if not gaps.complete and not gaps.partial:
             raise HyperpursuitError(
-                f"Every pixel of {place} is nodata. Check the area and the nodata values."
+                f"Every pixel of {place} is nodata. "
+                f"Check the area and {self.scene.file.nodata_causes}."
             )
         if not gaps.complete:
             raise HyperpursuitError(gaps.explain(self.scene.numbers, f"every pixel of {place}"))

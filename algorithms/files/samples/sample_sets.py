@@ -9,6 +9,7 @@ import numpy as np
 
 from ....core.descriptions import MapClass
 from ....core.errors import HyperpursuitError
+from ....core.grid.fill import is_flat
 from ....core.monitor import Monitor
 from ....core.samples import Samples
 from ..raster.bands import (
@@ -86,7 +87,10 @@ def read_training_samples(
     scene, notes = candidate_scene(file, bands_text)
     pixels = labels.pixels(limit, seed)
     spectra = read_spectra(scene, pixels.positions, monitor)
+    n_candidates = len(scene.bands)
     scene, spectra = _without_useless_bands(scene, spectra, notes)
+    if len(scene.bands) < n_candidates and is_flat(spectra.stored).any():
+        spectra = read_spectra(scene, pixels.positions, monitor)  # a dropped band may have hid fill
     if (limits := _limits_after_nodata(labels, pixels, spectra.valid, limit)).max() > limit:
         pixels = labels.pixels(limits, seed)
         spectra = read_spectra(scene, pixels.positions, monitor)
@@ -96,7 +100,7 @@ def read_training_samples(
     classes = tuple(compress(labels.classes, counts))
     warnings = _losses(scene, labels, pixels, spectra)
     require_two_classes([each.name for each in classes], [*labels.notes, *warnings])
-    notes += _nodata_notes("TRAINING", valid) + _sampling_notes(labels, pixels)
+    notes += _nodata_notes("TRAINING", valid) + _sampling_notes(labels, pixels) + file.new_notes()
     kept = pixels.take(valid)
     kept = kept._replace(labels=(np.cumsum(counts > 0) - 1)[kept.labels])
     stands_for = (labels.totals / _class_counts(labels, pixels.labels))[counts > 0]
@@ -150,7 +154,7 @@ def _without_useless_bands(
     if spectra.blank.all():
         raise HyperpursuitError(
             f"Every training pixel is nodata in {scene.name}. "
-            "Move the samples onto the image, or check its nodata values."
+            f"Move the samples onto the image, or check {scene.file.nodata_causes}."
         )
     usable = np.ones(len(scene.bands), bool)
     for reason, dropped in useless_bands(spectra).items():

@@ -81,7 +81,7 @@ def test_ways_to_write_a_band_list(text):
 @pytest.mark.parametrize(
     ("pixels", "expected"),
     [
-        (np.full((24, 30, 3), 5, "u1"), "No usable band"),
+        (np.full((24, 30, 3), (5, 6, 7), "u1"), "No usable band"),
         (np.zeros((24, 30, 3), "u1"), "Every training pixel is nodata"),
         (np.ones((24, 30), "c8"), "complex numbers"),
         (np.ones((24, 30, bands.MAX_BANDS + 1), "u1"), "limit is 2,000"),
