@@ -29,7 +29,7 @@ from ....core.monitor import SILENT, Monitor
 from ..raster.grid import Grid, describe_place
 from ..raster.mask import ONE_OWNER, Mask
 from .label_values import MAX_SAMPLES
-from .tables import COORDINATE_FIELDS, read_coordinates
+from .tables import COORDINATE_FIELDS, is_missing, read_coordinates
 from .vector_input import VectorInput
 
 LINE_WKB_HEADER = 9
@@ -99,11 +99,15 @@ def _placing(
 
 
 def _points(drawn: Drawn, x_field: str, y_field: str) -> list[QgsGeometry]:
-    cells = drawn.columns[x_field] + drawn.columns[y_field]
+    pairs = zip(drawn.columns[x_field], drawn.columns[y_field])
+    # A note under the table fills only one of the two columns.
+    cells = [
+        cell for pair in pairs for cell in ((None, None) if any(map(is_missing, pair)) else pair)
+    ]
     numbers = read_coordinates(cells, drawn.crs.isGeographic(), drawn.layer.role)
     return [
         QgsGeometry() if x is None or y is None else QgsGeometry.fromPointXY(QgsPointXY(x, y))
-        for x, y in zip(numbers, numbers[len(drawn.ids) :])
+        for x, y in zip(numbers[::2], numbers[1::2])
     ]
 
 

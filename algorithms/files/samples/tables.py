@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -16,6 +17,7 @@ from qgis.core import (
     QgsGeometry,
     QgsProviderRegistry,
     QgsVectorLayer,
+    QgsWkbTypes,
 )
 
 from ....core.errors import HyperpursuitError
@@ -30,6 +32,7 @@ COORDINATE_FIELDS = {
 }
 WKT_FIELD = "wkt"  # GDAL's name for a column of geometries
 TEXT_SUFFIXES, SHEET_SUFFIXES = (".csv", ".tsv", ".txt"), (".xlsx", ".ods")
+MISSING = (None, "na", "n/a", "#n/a")  # as `label_of` gives what R and spreadsheets write
 DELIMITERS = ",;\t|"
 HEADER_ROWS = 100  # our choice: more than any title takes
 
@@ -75,12 +78,7 @@ def read_coordinates(cells: Sequence[object], in_degrees: bool, role: str) -> li
     >>> read_coordinates(["500 045,5", "4.499.975", ""], False, "TRAINING")
     [500045.5, 4499975.0, None]
     """
-    texts = [
-        re.sub("[ '\u2019]", "", text_of(cell)).replace("\u2212", "-")
-        if label_of(cell) is not None
-        else ""
-        for cell in cells
-    ]
+    texts = ["" if is_missing(cell) else _unspaced(cell) for cell in cells]
     misfits = [
         next((text for text in texts if text and not re.fullmatch(_number(*marks), text)), "")
         for marks in (".,", ",.")
@@ -103,6 +101,15 @@ def read_coordinates(cells: Sequence[object], in_degrees: bool, role: str) -> li
     ]
 
 
+def is_missing(cell: object) -> bool:
+    return label_of(cell) in MISSING
+
+
+def _unspaced(cell: object) -> str:
+    text = unicodedata.normalize("NFKC", text_of(cell)).replace("\u2212", "-")
+    return re.sub(r"(?<=\d)[ '\u2019](?=\d{3})", "", text)
+
+
 def _number(decimal: str, grouping: str) -> str:
     whole = rf"\d+|[1-9]\d{{0,2}}([{grouping}]\d{{3}})+"
     return rf"[+-]?(({whole})([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d+)?"
@@ -121,7 +128,6 @@ def _table(path: Path, rows: Iterator[Sequence[object]]) -> QgsVectorLayer | Non
     names = [text_of(cell) for cell in header]
     columns = [i for i, name in enumerate(names) if name and names.index(name) == i]
     wkt = next((i for i in columns if names[i].lower() == WKT_FIELD), None)
-    layer = _empty_layer(path, [names[i] for i in columns], wkt is not None)
     features = []
     # One past the limit, so that the table is refused and not cut short.
     for row in islice((row for row in rows if any(map(text_of, row))), MAX_SAMPLES + 1):
@@ -130,13 +136,19 @@ def _table(path: Path, rows: Iterator[Sequence[object]]) -> QgsVectorLayer | Non
         feature.setAttributes([cells[i] for i in columns])
         if wkt is not None:
             feature.setGeometry(QgsGeometry.fromWkt(cells[wkt]))
-    layer.dataProvider().addFeatures(features)
+    kinds = (feature.geometry().wkbType() for feature in features if feature.hasGeometry())
+    kind = QgsWkbTypes.multiType(next(kinds, QgsWkbTypes.Type.NoGeometry))
+    layer = _empty_layer(path, [names[i] for i in columns], QgsWkbTypes.displayString(kind))
+    if not layer.dataProvider().addFeatures(features)[0]:
+        raise HyperpursuitError(
+            f"{path.name} mixes kinds of geometry below a title. Delete the rows above its header."
+        )
     return layer
 
 
-def _empty_layer(path: Path, names: Sequence[str], has_geometry: bool) -> QgsVectorLayer:
+def _empty_layer(path: Path, names: Sequence[str], geometry: str) -> QgsVectorLayer:
     fields = "".join(f"&field={quote(name, safe='')}:string(0)" for name in names)
-    layer = QgsVectorLayer(f"{'Unknown' if has_geometry else 'None'}?{fields}", path.stem, "memory")
+    layer = QgsVectorLayer(f"{geometry}?{fields}", path.stem, "memory")
     prj = path.with_suffix(".prj")
     wkt = prj.read_text("utf-8", "replace") if prj.is_file() else ""
     layer.setCrs(QgsCoordinateReferenceSystem.fromWkt(wkt))
