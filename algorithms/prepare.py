@@ -7,10 +7,11 @@ from pathlib import Path
 from ..core.errors import HyperpursuitError
 from .files.products.common_grid import choose_grid, describe_grid, extent_warnings
 from .files.products.description import Description, Request
-from .files.products.inputs import describe_rasters
+from .files.products.inputs import describe_rasters, named_apart
 from .files.products.recognise import describe_product
 from .files.products.writer import write_image
-from .framework import declare
+from .files.raster.raster_file import RasterFile
+from .framework import declare, parameters
 from .framework.base import Algorithm, Group
 from .framework.job import Job
 from .framework.mapping import warn
@@ -63,11 +64,18 @@ class Prepare(Algorithm):
             declare.rasters("INPUTS", "Other rasters", rasters),
             declare.number("RESOLUTION", "Pixel size, in metres", resolution, 0, 0, COARSEST),
             declare.flag("MASK_CLOUDS", "Mask clouds", clouds, True),
+            next(each for each in parameters.nodata_options() if each.name() == "FIND_FILL"),
             declare.image_output("OUTPUT", "Prepared image", output),
         ]
 
     def execute(self, job: Job) -> None:
-        monitor, parts = job.monitor, _describe(job)
+        files = []
+        for layer in job.rasters("INPUTS"):
+            job.monitor.check()
+            with RasterFile(layer) as file:  # it opens again when it is read
+                file.monitor = job.monitor
+                files.append(file)
+        monitor, parts = job.monitor, _describe(job, files)
         leader, grid = choose_grid(parts, job.number("RESOLUTION"))
         _log_bands(job, parts)
         monitor.log(f"{leader.title} sets the grid: {describe_grid(grid)}.")
@@ -77,18 +85,20 @@ class Prepare(Algorithm):
             monitor.warn(f"{leader.title} has no {lack}, and so the image has none.")
         if not write_image(job.output("OUTPUT"), parts, grid, monitor, monitor.progress):
             monitor.warn("All of the image, or nearly all, is nodata.")
+        warn(job, (note for file in files for note in file.new_notes()))
 
 
-def _describe(job: Job) -> list[Description]:
+def _describe(job: Job, files: list[RasterFile]) -> list[Description]:
     parts = []
     if job.has("PRODUCT"):
         request = Request(job.flag("MASK_CLOUDS"), job.number("RESOLUTION"))
         parts.append(describe_product(Path(job.text("PRODUCT")), request))
         job.protect("PRODUCT", parts[0].files)
-    parts += describe_rasters(job.rasters("INPUTS"), job.monitor)
+    is_mixed = bool(parts or job.number("RESOLUTION"))
+    parts += describe_rasters([*zip(job.rasters("INPUTS"), files)], job.flag("FIND_FILL"), is_mixed)
     if not parts:
         raise HyperpursuitError("Give a PRODUCT, some INPUTS, or both.")
-    return parts
+    return named_apart(parts)
 
 
 def _log_bands(job: Job, parts: list[Description]) -> None:

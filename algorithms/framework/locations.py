@@ -10,6 +10,7 @@ from qgis.core import QgsDataSourceUri, QgsMapLayer, QgsProviderRegistry
 
 from ...core.errors import HyperpursuitError
 from ..files.gdal_calls import gdal_errors, returned
+from ..files.raster.envi import with_short_lines
 from ..files.write.geopackage import DATABASE_SUFFIXES
 from ..files.write.outputs import Location
 from ..files.write.vector_output import driver_for
@@ -72,7 +73,7 @@ def files_of(layer: QgsMapLayer) -> list[Location]:
 def _raster_files(source: str) -> set[str]:
     """GDAL lists a VRT's sources, but not those of a VRT among them."""
     files: set[str] = set()
-    waiting = [source]
+    waiting = [with_short_lines(source) or source]  # GDAL 3.6 calls a long line an error
     while waiting:
         with gdal_errors(f"Cannot read {waiting[-1]}", "Check that the file is whole."):
             found = set(returned(gdal.Open(waiting.pop())).GetFileList() or []) - files

@@ -6,19 +6,20 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 from osgeo import gdal
 from qgis.core import QgsCoordinateReferenceSystem
 
+from ....core.descriptions import Band
+from ....core.grid.fill import zero_fill
 from ....core.grid.windows import Window
-from ....core.monitor import Monitor
 from ..raster.bands import alpha_bands, bad_bands, describe_bands, scaling
 from ..raster.nodata import Nodata
 from ..raster.raster_file import RasterFile
 from ..raster.raster_input import RasterInput
+from ..raster.scene import RasterScene
 from .description import FILL, Description, Flags, SourceBand
 from .place import Place
 from .sources import Raster, block_of
@@ -29,14 +30,28 @@ BAND_NUMBER = re.compile(r"(?<![a-z])(?:b|band[ _-]?)(\d{1,3})(a?)(?![0-9a-z])")
 BAND_KIND = re.compile(r"[_/]r?\d\dm\b|_s[rt](?=_)")
 
 
-def describe_rasters(layers: Sequence[RasterInput], monitor: Monitor) -> list[Description]:
-    """A description of each, in the order in which they are stacked."""
+def describe_rasters(
+    rasters: Sequence[tuple[RasterInput, RasterFile]], find_fill: bool, is_mixed: bool
+) -> list[Description]:
+    """A description of each, in the order in which they are stacked.
+
+    Undeclared fill is known by having one value in all bands, so it has to be found before other
+    bands join those. `is_mixed` says that a product or averaging will hide it in any case.
+    """
+    paths = [layer.source for layer, _ in rasters]
+    scenes = [scene for scene in _scenes(paths) if len(scene) > 1]
+    band_files = {index for scene in scenes for *_, index in scene}
+    is_mixed |= len(scenes) + len(rasters) - len(band_files) > 1
     parts = []
-    for index in stacking_order([layer.source for layer in layers]):
-        monitor.check()
-        with RasterFile(layers[index]) as file:
-            parts.append(_describe(file, layers[index]))
-    return _named_apart(parts)
+    for index in stacking_order(paths):
+        layer, file = rasters[index]
+        file.monitor.check()
+        part = _describe(layer, file)
+        # A lone band is no picture: its zeros may well be the sea, or "no road".
+        file.finds_fill = find_fill and is_mixed and (len(part.bands) > 1 or index in band_files)
+        parts.append(_with_mask(part, file))
+        file.release()
+    return parts
 
 
 def stacking_order(paths: Sequence[str]) -> list[int]:
@@ -45,78 +60,108 @@ def stacking_order(paths: Sequence[str]) -> list[int]:
     >>> stacking_order(["june/B10.tif", "dem.tif", "june/B2.tif", "may/B1.tif"])
     [2, 1, 0, 3]
     """
-    scenes = defaultdict(list)
-    for index, path in enumerate(paths):
-        folder, _, name = path.lower().replace("\\", "/").rpartition("/")
-        if found := list(BAND_NUMBER.finditer(name)):
-            number = found[-1]
-            scene = BAND_KIND.sub("", f"{folder}/{name[: number.start()]}{name[number.end() :]}")
-            scenes[scene].append((int(number[1]), number[2], index))
     order = list(range(len(paths)))
-    for files in scenes.values():
+    for files in _scenes(paths):
         for (*_, slot), (*_, index) in zip(files, sorted(files)):
             order[slot] = index
     return order
 
 
-def _describe(file: RasterFile, layer: RasterInput) -> Description:
-    numbers = range(1, file.n_bands + 1)
-    path, *options = layer.source.split("|option:")
+def named_apart(parts: Sequence[Description]) -> list[Description]:
+    """Number the names that recur, alike in any such stack: "B2", then "B2 #2"."""
+    uses: Counter[str] = Counter()
+
+    def renamed(band: SourceBand) -> SourceBand:
+        uses[band.name] += 1
+        return (
+            replace(band, name=f"{band.name} #{uses[band.name]}") if uses[band.name] > 1 else band
+        )
+
+    return [replace(part, bands=[renamed(band) for band in part.bands]) for part in parts]
+
+
+def _scenes(paths: Sequence[str]) -> list[list[tuple[int, str, int]]]:
+    """Each scene's band files: the band's number and letter, and the index in `paths`."""
+    scenes = defaultdict(list)
+    for index, path in enumerate(paths):
+        folder, _, name = path.lower().replace("\\", "/").rpartition("/")
+        if number := _band_number(name):
+            scene = BAND_KIND.sub("", f"{folder}/{name[: number.start()]}{name[number.end() :]}")
+            scenes[scene].append((int(number[1]), number[2], index))
+    return list(scenes.values())
+
+
+def _band_number(name: str) -> re.Match[str] | None:
+    return next(reversed(list(BAND_NUMBER.finditer(name.lower()))), None)
+
+
+def _describe(layer: RasterInput, file: RasterFile) -> Description:
+    numbers, (path, *options) = range(1, file.n_bands + 1), layer.source.split("|option:")
     raster = Raster(
-        os.path.abspath(path) if os.path.exists(path) else path,
+        os.path.abspath(file.source) if os.path.exists(file.source) else file.source,
         Place(file.shape, tuple(file.grid.geotransform), _wkt(layer.crs)),
         file.dtype(numbers),
         file.n_bands,
         block_of(file.layout, file.n_bands),
         tuple(options),
+        is_lasting=file.source == path,
     )
     bands = []
     for band, scale, offset in zip(describe_bands(file), *scaling(file, numbers)):
         stored = file.dataset.GetRasterBand(band.number)
-        is_alone = file.n_bands == 1 and not stored.GetDescription()
+        is_unnamed = file.n_bands == 1 and not stored.GetDescription()
         has_legend = stored.GetColorTable() or stored.GetCategoryNames() or layer.palette
         bands.append(
             SourceBand(
-                raster, band.number - 1, layer.name if is_alone else band.name, band.wavelength,
-                float(scale), float(offset), Nodata(file, [band.number]).value,
+                raster, band.number - 1, _name_of(file) if is_unnamed else band.name,
+                band.wavelength, float(scale), float(offset), Nodata(file, [band.number]).value,
                 colour=gdal.GetColorInterpretationName(stored.GetColorInterpretation()),
                 is_classes=bool(has_legend),
             )
         )  # fmt: skip
-    part = Description(file.name, bands)
-    for left_out, reason in (
-        (alpha_bands(file), "transparency"),
-        (bad_bands(file), "marked as bad"),
-    ):
-        part = part.without([band.index + 1 in left_out for band in part.bands], reason)
-    kept = [band.index + 1 for band in part.bands]
-    if all(Nodata(file, [number]).is_one_value for number in kept):
+    part, unwanted = Description(file.name, bands), {"transparency": alpha_bands, "bad": bad_bands}
+    for reason, find in unwanted.items():
+        left_out = find(file)
+        part = part.without([b.index + 1 in left_out for b in part.bands], f"marked as {reason}")
+    return part
+
+
+def _name_of(file: RasterFile) -> str:
+    """A band file's name is without its scene's, so that a model fits the next scene too."""
+    number = _band_number(file.name)
+    return f"B{int(number[1])}{number[2].upper()}" if number else os.path.splitext(file.name)[0]
+
+
+def _with_mask(part: Description, file: RasterFile) -> Description:
+    """Where it takes more than a value for each band to say what is nodata."""
+    if not file.finds_fill and all(Nodata(file, [b.index + 1]).is_one_value for b in part.bands):
         return part
-    hidden = _Hidden(layer, part.bands, raster.place, (file.n_bands, *raster.block[1:]))
-    return replace(part, flags=[Flags(hidden, [0], {FILL: lambda found: found[0]})])
+    return replace(part, flags=[Flags(_Hidden(file, part), [0], {FILL: lambda found: found[0]})])
 
 
-@dataclass(frozen=True, eq=False)
 class _Hidden:
-    """A `Source` that is true where a mask, an alpha band or a range of values hides a pixel."""
+    """A `Source` that is true at fill, and where a mask or a range of values hides a pixel."""
 
-    layer: RasterInput
-    bands: Sequence[SourceBand]
-    place: Place
-    block: tuple[int, int, int]
-    dtype = np.dtype(float)  # for the size of pieces: it reads the pixels themselves
     n_bands = 1
 
+    def __init__(self, file: RasterFile, part: Description) -> None:
+        source, self._file = part.bands[0].source, file
+        self.place, self.dtype = source.place, source.dtype
+        self.block = file.n_bands, source.block[1], source.block[2]  # it reads every band
+        self._scene = RasterScene(file, [Band(b.index + 1, b.name, None) for b in part.bands])
+        self._declared = np.array([band.nodata for band in part.bands], float)
+
     def read(self, window: Window, bands: Sequence[int]) -> np.ndarray:
-        numbers = [band.index + 1 for band in self.bands]
-        with RasterFile(self.layer) as file:
-            pixels = file.read(window, numbers)
-            missing = Nodata(file, numbers).missing(pixels, window)
-        if missing is None:
-            return np.zeros((1, window.height, window.width), bool)
-        # A band's own nodata value stays a gap in that band alone.
-        own = np.array([band.nodata for band in self.bands], float)
-        return (missing & (pixels != own) & ~np.isnan(pixels)).any(axis=2)[None]
+        pixels = self._file.read(window, self._scene.numbers)
+        is_zero_undeclared = (self._declared != 0).any()
+        hidden = zero_fill(pixels) & self._file.finds_fill & is_zero_undeclared
+        if hidden.any():
+            self._file.note_fill("0 in all bands")
+        if (missing := self._scene.missing(pixels, window)) is not None:
+            # A band's own nodata value stays a gap in that band alone.
+            hidden |= (missing & (pixels != self._declared) & ~np.isnan(pixels)).any(axis=2)
+        self._file.release()
+        return hidden[None]
 
     def as_raster(self) -> None:
         return None
@@ -125,20 +170,3 @@ class _Hidden:
 def _wkt(crs: QgsCoordinateReferenceSystem) -> str:
     variant = QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED_GDAL
     return crs.toWkt(variant) if crs.isValid() else ""
-
-
-def _named_apart(parts: list[Description]) -> list[Description]:
-    """Put its file's name before each band's name that another file has too."""
-    uses = Counter(name for part in parts for name in {band.name for band in part.bands})
-    return [
-        replace(
-            part,
-            bands=[
-                replace(band, name=f"{Path(part.title).stem}: {band.name}")
-                if uses[band.name] > 1
-                else band
-                for band in part.bands
-            ],
-        )
-        for part in parts
-    ]

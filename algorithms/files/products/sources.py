@@ -47,7 +47,10 @@ class Source(Protocol):
 
 @dataclass(frozen=True)
 class Raster:
-    """A dataset that GDAL opens by name. It is open only for each read, so no cache builds up."""
+    """A dataset that GDAL opens by name. It is open only for each read, so no cache builds up.
+
+    is_lasting : whether the name will still open it after this run.
+    """
 
     path: str
     place: Place
@@ -55,6 +58,7 @@ class Raster:
     n_bands: int
     block: tuple[int, int, int]
     options: tuple[str, ...] = ()
+    is_lasting: bool = True
 
     @classmethod
     def at(cls, path: str | Path, drivers: Sequence[str] = ()) -> Raster:
@@ -84,7 +88,8 @@ class Raster:
 
     def as_raster(self) -> Raster | None:
         # Before GDAL 3.7, a VRT would take signed bytes for unsigned ones.
-        return None if self.dtype == np.int8 and not hasattr(gdal, "GDT_Int8") else self
+        loses_sign = self.dtype == np.int8 and not hasattr(gdal, "GDT_Int8")
+        return self if self.is_lasting and not loses_sign else None
 
 
 def block_of(layout: Layout, n_bands: int) -> tuple[int, int, int]:

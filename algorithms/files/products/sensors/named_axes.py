@@ -33,7 +33,7 @@ def describe(container: Container, request: Request) -> Description:
     if len(likeliest) > 1:
         raise HyperpursuitError(
             f"{container.name} holds several cubes ({', '.join(cubes[:5])}), and PRODUCT takes a "
-            "file of one: add the one that you want to QGIS, and give that layer in INPUTS."
+            "file of one: copy the one that you want with gdalmdimtranslate -array."
         )
     array = container[path := likeliest[0]]
     axes = _axes(array)

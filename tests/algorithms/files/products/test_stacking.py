@@ -57,7 +57,10 @@ def test_only_one_scenes_band_files_are_sorted(given, expected):
 
 
 def test_band_files_keep_their_type_and_get_their_names(stacked, tmp_path):
-    files = [write_raster(tmp_path / f"B{n}.tif", PIXELS[..., i]) for i, n in enumerate((1, 2, 10))]
+    files = [
+        write_raster(tmp_path / f"scene_B{n:02}.tif", PIXELS[..., i])
+        for i, n in enumerate((1, 2, 10))
+    ]
     image = stacked(*files[::-1])
     assert_array_equal(image.values, PIXELS)
     assert (image.names, image.dtype) == (["B1", "B2", "B10"], np.uint16)
@@ -66,7 +69,7 @@ def test_band_files_keep_their_type_and_get_their_names(stacked, tmp_path):
 def test_two_dates_have_bands_of_different_names(stacked, scene, tmp_path):
     image = stacked(write_raster(tmp_path / "may.tif", PIXELS[::-1]), scene)
     assert_array_equal(image.values, np.dstack([PIXELS[::-1], PIXELS]))
-    assert image.names[::3] == ["may: Band 1", "image: Band 1"]
+    assert image.names[::3] == ["Band 1", "Band 1 #2"]
 
 
 def test_the_first_that_is_about_the_finest_sets_the_grid(stacked, scene, tmp_path):
@@ -136,6 +139,26 @@ def test_transparency_becomes_nodata(run, stacked, tmp_path):
     )
     assert_array_equal(image.values, np.where(photo[..., 3:], photo[..., :3], np.nan))
     assert "Left out band 4" in run.log
+
+
+@pytest.mark.parametrize("as_band_files", [False, True])
+def test_undeclared_fill_is_found_before_other_bands_hide_it(run, stacked, tmp_path, as_band_files):
+    pixels, roads = PIXELS.copy(), (np.mgrid[:24, :30][0] == 12).astype(np.uint8)
+    pixels[:, :8] = 0
+    parts = {f"B{n + 1}": pixels[..., n] for n in range(3)} if as_band_files else {"a": pixels}
+    files = [write_raster(tmp_path / f"{n}.tif", p) for n, p in (parts | {"roads": roads}).items()]
+    assert_array_equal(stacked(*files).values, np.dstack([np.where(pixels, pixels, np.nan), roads]))
+    assert "fill that it does not declare" in run.log
+    assert_array_equal(stacked(*files, FIND_FILL=False).values, np.dstack([pixels, roads]))
+
+
+def test_an_envi_header_with_a_line_too_long_for_gdal(stacked, tmp_path):
+    path = write_raster(tmp_path / "a.bsq", PIXELS.byteswap(), driver="ENVI")
+    header = path.with_suffix(".hdr").read_text().replace("byte order = 0\n", "")
+    long = "note = {" + "1, " * 6000 + "1}"
+    path.with_suffix(".hdr").write_text(f"{header}{long}\nbyte order = 1\n")
+    assert_array_equal(stacked(path).values, PIXELS)
+    assert not any("/vsimem/" in each.read_text() for each in tmp_path.glob("*.vrt"))
 
 
 def test_classes_are_not_averaged(stacked, tmp_path):
