@@ -17,7 +17,7 @@ from .framework.job import Job
 from .framework.mapping import warn
 
 PRODUCT_FILES = (
-    "Products (*.zip *.ZIP *.tar *.xml *.XML *.txt *.json *.nc *.h5 *.he5);;All files (*.*)"
+    "Products (*.zip *.ZIP *.tar *.xml *.XML *.txt *.json *.nc *.h5 *.he5);;All files (*)"
 )
 COARSEST = 100_000  # metres
 

@@ -16,6 +16,9 @@ SENTINEL_SIDE = 10980
 EMIT_SHAPE, EMIT_BANDS = (1280, 1242), 285
 EMIT_BAD = np.r_[128:143, 187:213]  # 41 bands, around 1,400 and 1,900 nm
 EMIT_ANGLE = 35
+# In GDAL's default layout, strips of whole pixels, gdalwarp takes many times longer.
+LAYOUT = ["TILED=YES", "INTERLEAVE=BAND"]
+AS_OPTIONS = [word for option in LAYOUT for word in ("-co", option)]
 
 
 def sentinel2(folder: Path, share: float) -> tuple[Path, list[str]]:
@@ -32,11 +35,11 @@ def sentinel2(folder: Path, share: float) -> tuple[Path, list[str]]:
     files = [str(next(safe.rglob(f"*{name}.jp2"))) for name in images]
     stack = str(folder / "stack.vrt")
     gdal.BuildVRT(stack, files, separate=True, resolution="highest").FlushCache()
-    return safe, ["gdal_translate", "-co", "TILED=YES", "-co", "INTERLEAVE=BAND", stack]
+    return safe, ["gdal_translate", *AS_OPTIONS, stack]
 
 
 def emit(folder: Path, share: float) -> tuple[Path, list[str]]:
-    """The product, and the command that warps the same good bands from a raw file."""
+    """The product, and the command that warps the same good bands from a GeoTIFF."""
     gdal.UseExceptions()
     shape = round(EMIT_SHAPE[0] * share), round(EMIT_SHAPE[1] * share)
     noise = np.random.default_rng(0).random((sum(shape) - 1, EMIT_BANDS), np.float32)
@@ -47,19 +50,27 @@ def emit(folder: Path, share: float) -> tuple[Path, list[str]]:
     product = mocks.write_emit(folder, cube, lookup, masks, good)
     west, step, _, north, _, _ = mocks.EMIT_GRID
     (a, b, x), (c, d, y) = to_cells * [[step], [-step]]
-    raw = str(folder / "swath.tif")
-    swath = gdal.GetDriverByName("GTiff").Create(
-        raw, shape[1], shape[0], int(good.sum()), gdal.GDT_Float32
-    )
+    raw, create = str(folder / "swath.tif"), gdal.GetDriverByName("GTiff").Create
+    swath = create(raw, shape[1], shape[0], int(good.sum()), gdal.GDT_Float32, LAYOUT)
     swath.SetGeoTransform((west + x, a, b, north + y, c, d))
     swath.SetProjection(epsg(4326))
-    for row, line in enumerate(cube):
-        swath.WriteArray(line.T[good, None], 0, row)
+    for number, index in enumerate(np.flatnonzero(good), 1):
+        swath.GetRasterBand(number).WriteArray(cube[..., index].copy())
     swath.FlushCache()
     _, rows, columns = lookup.shape
     bounds = map(str, (west, north - rows * step, west + columns * step, north))
     size = str(columns), str(rows)
-    return product, ["gdalwarp", "-te", *bounds, "-ts", *size, "-dstnodata", "nan", raw]
+    return product, [
+        "gdalwarp",
+        "-te",
+        *bounds,
+        "-ts",
+        *size,
+        "-dstnodata",
+        "nan",
+        *AS_OPTIONS,
+        raw,
+    ]
 
 
 def _clouds(shape: tuple[int, ...]) -> np.ndarray:

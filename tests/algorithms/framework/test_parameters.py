@@ -148,6 +148,10 @@ def test_a_raster_where_samples_belong_gets_advice(refused, tiny, tmp_path, name
         assert "labels.tif is a raster" in message and advice in message
 
 
+def test_the_dialog_takes_a_folder_as_a_product():
+    assert algorithm("prepare").parameterDefinition("PRODUCT").checkValueIsAcceptable("a/folder")
+
+
 def test_the_dialog_offers_a_vrt_only_where_one_is_written(run):
     registry = QgsApplication.processingRegistry()
     for name, takes_vrt in (("prepare", True), ("tidy", False)):
