@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsFields
 
 from ..core.assess.suspects import check_samples
+from .files.results import as_drawn
 from .files.samples.labels import PIXELS_PER_CLASS
 from .files.samples.sample_sets import Training
-from .files.samples.vector_input import VectorInput
 from .files.write.suspect_style import suspect_renderer
-from .files.write.vector_output import make_feature, make_fields
 from .framework import declare, parameters
 from .framework.base import Algorithm, Group
 from .framework.fitting import open_training
 from .framework.job import Job
+from .framework.judged_samples import write_judged
 
 COLUMNS = {
     "n_pixels": int,
@@ -63,18 +61,16 @@ class CheckTraining(Algorithm):
         # Enough for every sample to get a pixel.
         limit = max(PIXELS_PER_CLASS, layer.source.featureCount())
         with open_training(job, limit) as training:
-            _write(job, layer, _judge(job, training))
+            verdicts = _judge(job, training)
+        renderer = suspect_renderer(layer.source.wkbType())
+        write_judged(job, "OUTPUT", COLUMNS, verdicts, NO_PIXELS, renderer)
 
 
 def _judge(job: Job, training: Training) -> dict[int, tuple[Any, ...]]:
     """The values of COLUMNS, by the id of each sample that has pixels."""
     samples = training.samples
-    _, first, owners, sizes = np.unique(training.source_ids, True, True, True)
-    # The parts of a multipart sample share a label, so they must not vouch for each other.
-    whole = replace(
-        samples, sample_ids=training.source_ids, group_ids=samples.group_ids[first][owners]
-    )
-    verdicts = check_samples(whole, job.integer("SEED"), job.monitor)
+    _, first, sizes = np.unique(training.source_ids, return_index=True, return_counts=True)
+    verdicts = check_samples(as_drawn(training), job.integer("SEED"), job.monitor)
     names = np.array([*samples.class_names, None])
     given, looks_like, suspect = (
         names[samples.labels[first]],
@@ -89,21 +85,3 @@ def _judge(job: Job, training: Training) -> dict[int, tuple[Any, ...]]:
         job.monitor.warn(f"Class '{name}' has too few separate samples for all to be judged.")
     values = zip(sizes, verdicts.agreement, looks_like, suspect, verdicts.evidence)
     return dict(zip(verdicts.sample_ids.tolist(), values))
-
-
-def _write(job: Job, layer: VectorInput, verdicts: dict[int, tuple[Any, ...]]) -> None:
-    """Copy every sample. The verdicts of an earlier check are replaced."""
-    source, kept = layer.source, QgsFields()
-    for field in source.fields():
-        if field.name().lower() not in COLUMNS:
-            kept.append(field)
-    names = kept.names()
-    features = (
-        make_feature(
-            [*(feature[name] for name in names), *verdicts.get(feature.id(), NO_PIXELS)],
-            feature.geometry(),
-        )
-        for feature in layer.features()
-    )
-    fields, renderer = make_fields(COLUMNS, kept), suspect_renderer(source.wkbType())
-    job.write_vector("OUTPUT", fields, features, source.wkbType(), layer.crs, renderer)

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from ..core.assess.comparison import Score, Trial, methods_for, pooled, run_trial
+import numpy as np
+
+from ..core.assess.comparison import TEST_PIXELS, Score, Trial, methods_for, pooled, run_trial
 from ..core.errors import HyperpursuitError
-from ..core.samples import Samples
+from ..core.fit.challenge import Challenge, challenge
+from ..core.options import Options
+from ..core.samples import Samples, thinned
+from .files.samples.sample_sets import Training, Validation
 from .framework import declare, parameters
 from .framework.base import Algorithm, Group
 from .framework.fitting import FOLDS, open_training, read_validation
 from .framework.job import Job
-from .report.comparison import comparison_report, method_name
+from .report.comparison import best, comparison_report, method_name
 
 COLUMNS = {
     "method": str,
@@ -32,7 +37,8 @@ class Compare(Algorithm):
 
     Accuracy is measured on the validation samples if you give some. Otherwise it comes from
     cross-validation, both on new ground and near the samples. Hundreds of models are fitted,
-    so this takes longer than making a map."""
+    so this takes longer than making a map. The report recommends a method only if it beats the
+    default by more than chance."""
 
     def declare(self) -> list[declare.Definition]:
         return [
@@ -61,8 +67,30 @@ class Compare(Algorithm):
             job.write_table("TABLE", COLUMNS, rows)
             if path := job.optional_output("REPORT"):
                 notes = training.notes + (validation.notes if validation else ())
-                html = comparison_report(training, curves, notes, job.command_line())
+                html = comparison_report(
+                    training,
+                    curves,
+                    _challenge(job, training, validation, curves),
+                    notes,
+                    job.command_line(),
+                )
                 path.write_text(html, encoding="utf-8")
+
+
+def _challenge(
+    job: Job, training: Training, validation: Validation | None, curves: dict[str, list[Score]]
+) -> Challenge | None:
+    """The best point of the most telling curves, against the default on the same test."""
+    (kind, scores), samples, seed = (
+        next(iter(curves.items())),
+        training.samples,
+        job.integer("SEED"),
+    )
+    rival = Options(seed=seed, **best(scores).settings)
+    if validation:
+        test = validation.samples.take(thinned(np.arange(len(validation.samples)), TEST_PIXELS))
+        return challenge(rival, samples, test, training.scene, job.monitor)
+    return challenge(rival, samples, FOLDS[kind](samples, seed), training.scene, job.monitor)
 
 
 def _folds(samples: Samples, seed: int) -> dict[str, list[Trial]]:

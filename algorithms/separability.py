@@ -41,9 +41,9 @@ class ClassSeparability(Algorithm):
         if options.extract == "auto":
             options = replace(options, extract="da")
         with open_training(job) as training:
-            model = fit_model(job, training, options)
-            tests = cross_validated(job, training, options, ["distant"])
-            run = FinishedRun(training, model, options, tests)
+            trained = fit_model(job, training, options)
+            tests = cross_validated(job, training, trained.plan, ["distant"])
+            run = FinishedRun(training, trained.model, options, tests)
             _write_table(job, run)
             write_report(job, partial(extraction_report, most_pairs=MANY_PAIRS), run)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .framework import parameters
 from .framework.base import Algorithm, Group
 from .framework.declare import Definition
-from .framework.fitting import open_training, train_classifier, write_report
+from .framework.fitting import accuracy_outputs, open_training, train_classifier, write_report
 from .framework.job import Job
 from .report.model_reports import training_report
 
@@ -28,7 +28,7 @@ class Train(Algorithm):
             *parameters.method_options(),
             parameters.model_output(optional=False),
             parameters.report(),
-            *parameters.accuracy_results(),
+            *accuracy_outputs(),
         ]
 
     def execute(self, job: Job) -> None:

@@ -1,18 +1,22 @@
-"""Ways of holding pixels out: near the samples, and on new ground."""
+"""Ways of holding samples out, so that they test a model as the map's pixels will."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from .samples import Samples
+from .samples import Samples, thinned
 
 N_FOLDS = 4
-# Pixels this close to a held-out pixel of their class probably share its field.
-BUFFER = 10
-# A buffer may take no more of a class's training pixels than this.
-MOST_BUFFERED = 0.6
+# The numbers of blocks into which groups may be gathered, finest first.
+BLOCKS = (256, 128, 64, 32, 16, 8)
+# Distances are compared on about this many pixels of the samples.
+MEASURED_PIXELS = 600
+# Folds may lie this much nearer than the map's pixels. They learn from fewer samples than the
+# final model, which costs about as much accuracy as the rest of the distance would.
+NEAR_ENOUGH = 0.6
 
 
 class Fold(NamedTuple):
@@ -29,22 +33,71 @@ def near_folds(samples: Samples, seed: int, count: int = N_FOLDS) -> list[Fold]:
     order = np.lexsort((rng.random(len(owners)), owners))
     parts = np.empty(len(owners), int)
     parts[order] = np.arange(len(owners)) % count
-    return _folds(samples, parts[units], buffered=False)
+    return _folds(samples, parts[units])
 
 
 def distant_folds(samples: Samples, seed: int) -> list[Fold]:
-    """Leave out a spatial cluster of each class's groups, and a buffer around it."""
+    """Leave out whole regions of the scene."""
+    return next(_ever_farther(samples, BLOCKS[-1:]), None) or near_folds(samples, seed)
+
+
+def matched_folds(samples: Samples, seed: int, map_gaps: np.ndarray) -> list[Fold]:
+    """Folds that test about as far from their training as the map's pixels lie from the samples.
+
+    map_gaps : distances from pixels all over the map to the nearest labelled pixel.
+
+    This is nearest-neighbour distance matching (kNNDM, in the R package CAST). Groups are gathered
+    into ever larger blocks, until the typical distance is long enough.
+    """
+    best = near_folds(samples, seed)
+    if not (best and len(map_gaps)):
+        return best
+    wanted, reached = NEAR_ENOUGH * _typical(map_gaps), _typical_gap(samples, best)
+    for folds in _ever_farther(samples, BLOCKS) if reached < wanted else ():
+        if (gap := _typical_gap(samples, folds)) > reached:
+            best, reached = folds, gap
+        if reached >= wanted:
+            break
+    return best
+
+
+def gaps_between(positions: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """In pixels, from each of the (n, 2) positions to the nearest of the others."""
+    centre = others.mean(axis=0)
+    others = others[:: -(-len(others) // 20_000)] - centre
+    squares, gaps = np.square(others).sum(axis=1), [np.empty(0)]
+    for start in range(0, len(positions), 128):
+        part = positions[start : start + 128] - centre
+        gaps.append((squares - 2 * part @ others.T).min(axis=1) + np.square(part).sum(axis=1))
+    return np.sqrt(np.maximum(np.concatenate(gaps), 0))
+
+
+def _typical(gaps: np.ndarray) -> float:
+    """A geometric mean: a step from 2 to 4 pixels matters as much as one from 50 to 100."""
+    return float(np.exp(np.log1p(gaps).mean()))
+
+
+def _typical_gap(samples: Samples, folds: list[Fold]) -> float:
+    positions, measured = samples.known_positions, np.zeros(len(samples), bool)
+    measured[thinned(np.arange(len(samples)), MEASURED_PIXELS)] = True
+    gaps = [
+        gaps_between(positions[test[measured[test]]], positions[train]) for train, test in folds
+    ]
+    return _typical(np.concatenate(gaps))
+
+
+def _ever_farther(samples: Samples, counts: tuple[int, ...]) -> Iterator[list[Fold]]:
+    """Folds of blocks, for each count of blocks that is fewer than the groups."""
     if samples.positions is None:
-        return near_folds(samples, seed)
-    rng = np.random.default_rng(seed)
-    units, owners = _units(samples)
+        return
+    units = _units(samples)[0]
     sizes = np.bincount(units)
     centres = np.column_stack([np.bincount(units, axis) / sizes for axis in samples.positions.T])
-    parts = np.empty(len(owners), int)
-    for label in np.unique(owners):
-        own = owners == label
-        parts[own] = rng.permutation(N_FOLDS)[_clusters(centres[own], N_FOLDS)]
-    return _folds(samples, parts[units], buffered=True)
+    for count in counts:
+        if count < len(centres):
+            blocks = _clusters(centres, count)[units]
+            if folds := _folds(samples, _dealt(blocks, samples.labels)[blocks]):
+                yield folds
 
 
 def _units(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
@@ -69,25 +122,31 @@ def _far_half(positions: np.ndarray) -> np.ndarray:
 
 
 def _clusters(positions: np.ndarray, count: int) -> np.ndarray:
-    """k-means from the positions that lie farthest apart, which needs no random start."""
-    centres = positions[[_squared_distances(positions, positions.mean(axis=0)[None]).argmax()]]
-    while (
-        len(centres) < count and (gaps := _squared_distances(positions, centres).min(axis=1)).any()
-    ):
-        centres = np.vstack([centres, positions[gaps.argmax()]])
-    for _ in range(5):
-        nearest = _squared_distances(positions, centres).argmin(axis=1)
-        centres = np.array([positions[nearest == each].mean(axis=0) for each in np.unique(nearest)])
+    """Each position's nearest of `count` seeds, picked one by one as far apart as may be."""
+    gaps = np.square(positions - positions.mean(axis=0)).sum(axis=1)
+    nearest = np.zeros(len(positions), int)
+    for number in range(count):
+        to_seed = np.square(positions - positions[gaps.argmax()]).sum(axis=1)
+        closer = (to_seed < gaps) | (number == 0)
+        nearest[closer], gaps[closer] = number, to_seed[closer]
     return nearest
 
 
-def _squared_distances(positions: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Exact, unlike the matrix product in `geometry`, so that ties on the grid stay ties."""
-    rows, columns = (positions[:, None, axis] - others[None, :, axis] for axis in range(2))
-    return rows**2 + columns**2
+def _dealt(blocks: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each block's fold: largest first, to the one that has least of its classes so far.
+
+    A fold that took most of a class would teach its model that the class is rare.
+    """
+    shares = np.zeros((blocks.max() + 1, labels.max() + 1))
+    np.add.at(shares, (blocks, labels), 1 / np.bincount(labels)[labels])
+    held, parts = np.zeros((N_FOLDS, shares.shape[1])), np.empty(len(shares), int)
+    for block in np.argsort(-shares.sum(axis=1), kind="stable"):
+        parts[block] = (held @ shares[block] + 1e-6 * held.sum(axis=1)).argmin()
+        held[parts[block]] += shares[block]
+    return parts
 
 
-def _folds(samples: Samples, parts: np.ndarray, buffered: bool) -> list[Fold]:
+def _folds(samples: Samples, parts: np.ndarray) -> list[Fold]:
     folds = []
     for part in np.unique(parts):
         held = parts == part
@@ -95,20 +154,5 @@ def _folds(samples: Samples, parts: np.ndarray, buffered: bool) -> list[Fold]:
         remaining = np.bincount(samples.labels[~held], minlength=samples.n_classes)
         held &= remaining[samples.labels] > 0
         if held.any():
-            train = ~held & ~_buffer(samples, held) if buffered else ~held
-            folds.append(Fold(np.flatnonzero(train), np.flatnonzero(held)))
+            folds.append(Fold(np.flatnonzero(~held), np.flatnonzero(held)))
     return folds
-
-
-def _buffer(samples: Samples, held: np.ndarray) -> np.ndarray:
-    """The pixels that lie too close to held-out pixels of their own class."""
-    close = np.zeros(len(samples), bool)
-    for label in np.unique(samples.labels[held]):
-        own = samples.labels == label
-        kept, gone = np.flatnonzero(own & ~held), np.flatnonzero(own & held)
-        gone = gone[:: -(-len(gone) // 500)]
-        gaps = _squared_distances(samples.known_positions[kept], samples.known_positions[gone]).min(
-            axis=1
-        )
-        close[kept] = gaps < min(BUFFER**2, np.quantile(gaps, MOST_BUFFERED))
-    return close

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
-from ...core.fit.held_out import evidence_at, out_of_fold
-from ...core.fit.plan import settle
-from ...core.fit.training import train
+from ...core.assess.accuracy import Confusion
+from ...core.assess.estimate import HeldOut, MapSample, estimate_accuracy, measured_range
+from ...core.fit.held_out import evidence_at, out_of_fold, sample_of_map
+from ...core.fit.training import Trained, train
 from ...core.folds import distant_folds, near_folds
-from ...core.model import Model
+from ...core.monitor import Part
 from ...core.options import Options
 from ...core.saved import model_text
 from ..files.matching import saved_model
+from ..files.raster.streaming import Stream
 from ..files.results import Assessment, FinishedRun
 from ..files.samples import labels
 from ..files.samples.sample_sets import (
@@ -22,9 +25,13 @@ from ..files.samples.sample_sets import (
     read_validation_samples,
 )
 from ..files.workers import in_own_thread
+from . import declare, parameters
 from .job import Job
-from .mapping import open_raster
+from .judged_samples import errors_output, write_errors
+from .mapping import make_map, open_raster
 
+# For the progress bar: training takes about as long as mapping this many pixels.
+TRAINING_AS_PIXELS = 2_000_000
 FOLDS = {"near": near_folds, "distant": distant_folds}
 MEASURED = {
     "near": "near the samples, by cross-validation",
@@ -52,6 +59,16 @@ def open_training(job: Job, limit: int = labels.PIXELS_PER_CLASS) -> Iterator[Tr
             training.scene.release()
 
 
+def accuracy_outputs() -> list[declare.Definition]:
+    """What `train_classifier` gives."""
+    return [
+        errors_output(),
+        *parameters.accuracy_results(),
+        declare.number_result("ACCURACY_LOW", "Low end of the accuracy's probable range"),
+        declare.number_result("ACCURACY_HIGH", "High end of the accuracy's probable range"),
+    ]
+
+
 def read_validation(job: Job, training: Training) -> Validation | None:
     """The samples of the VALIDATION layer, if one is given."""
     if (layer := job.optional_vector("VALIDATION")) is None:
@@ -65,71 +82,110 @@ def read_validation(job: Job, training: Training) -> Validation | None:
     return validation
 
 
-def fit_model(job: Job, training: Training, options: Options) -> Model:
-    """Fit, and write MODEL if it is asked for."""
+def fit_model(
+    job: Job, training: Training, options: Options, tested: bool = False, share: float = 1.0
+) -> Trained:
+    """Fit, and write MODEL if it is asked for. It takes this `share` of the progress bar."""
     job.feedback.setProgressText("Training")
-    calibrated = any(map(job.has, ("CONFIDENCE", "PROBABILITIES", "MODEL")))
-    model = in_own_thread(
-        train, training.samples, options, training.scene, job.monitor, calibrated
-    ).model
+    calibrated = tested or any(map(job.has, ("CONFIDENCE", "PROBABILITIES", "MODEL")))
+    monitor = Part(job.monitor, 0, share)
+    trained = in_own_thread(train, training.samples, options, training.scene, monitor, calibrated)
     if path := job.optional_output("MODEL"):
-        path.write_text(model_text(saved_model(training, model)), encoding="utf-8")
-    return model
+        path.write_text(model_text(saved_model(training, trained.model)), encoding="utf-8")
+    return trained
 
 
-def train_classifier(job: Job, training: Training, options: Options) -> FinishedRun:
-    """Fit and test a model, and set OVERALL_ACCURACY and KAPPA.
+def train_classifier(
+    job: Job, training: Training, options: Options, stream: Stream | None = None
+) -> FinishedRun:
+    """Fit a model, map the `stream` if there is one, and set the results on its accuracy.
 
-    Folds refit everything, so they are run only for a report or where `auto` is in play.
+    Folds refit everything, so they are left out where the user has fixed the whole method and
+    asks for nothing that needs them.
     """
     validation = read_validation(job, training)
-    model = fit_model(job, training, options)
+    estimated = not validation and (options.leaves_a_choice or job.has("REPORT"))
+    n_mapped = stream.extent.height * stream.extent.width if stream else 0
+    share = TRAINING_AS_PIXELS / (TRAINING_AS_PIXELS + n_mapped)
+    trained = fit_model(job, training, options, estimated or job.has("ERRORS"), share)
+    run = FinishedRun(training, trained.model, options, ())
+    job.results.update(
+        dict.fromkeys(("OVERALL_ACCURACY", "KAPPA", "ACCURACY_LOW", "ACCURACY_HIGH"))
+    )
+    if job.has("ERRORS"):
+        write_errors(job, training, trained)
     if validation:
-        predicted = in_own_thread(
-            evidence_at, model, validation.samples, training.scene, job.monitor
-        ).classes
-        truth, classes = validation.samples.labels, validation.classes
-        tests: tuple[Assessment, ...] = (
-            _logged(job, Assessment("validation", truth, predicted, classes, validation.notes)),
+        run = _validated(job, run, validation)
+    seen, mask = trained.map_sample, stream.mask if stream else None
+    if estimated and (mask or options.threshold):  # the calibration saw neither
+        within = mask.runs if mask else None
+        seen = sample_of_map(run.model, training.samples, training.scene, within, job.monitor)
+    if stream:
+        stream = replace(stream, progress=Part(job.monitor, share, 1).progress)
+        summary, warnings = make_map(job, stream, run.model, training.classes)
+        run = replace(
+            run, training=replace(training, notes=(*training.notes, *warnings)), map=summary
         )
-    elif job.has("REPORT"):
-        tests = cross_validated(job, training, options, ("near", "distant"))
-    elif options.leaves_a_choice:
-        tests = cross_validated(job, training, options, ["distant"])
-    else:
-        tests = ()
-    honest = tests[-1].confusion if tests and tests[-1].kind != "near" else None
-    job.results["OVERALL_ACCURACY"] = honest.overall_accuracy if honest else None
-    job.results["KAPPA"] = honest.kappa if honest else None
-    return FinishedRun(training, model, options, tests)
+    return _estimated(job, run, trained.held_out, seen) if estimated else run
 
 
 def train_extractor(job: Job, training: Training, options: Options) -> FinishedRun:
     """Fit a model for its features. Only a report needs it tested."""
-    model = fit_model(job, training, options)
-    tests = cross_validated(job, training, options, list(FOLDS) if job.has("REPORT") else [])
-    return FinishedRun(training, model, options, tests)
+    trained = fit_model(job, training, options, share=0)
+    tests = cross_validated(job, training, trained.plan, list(FOLDS) if job.has("REPORT") else [])
+    return FinishedRun(training, trained.model, options, tests)
 
 
 def cross_validated(
-    job: Job, training: Training, options: Options, kinds: Sequence[str]
+    job: Job, training: Training, plan: Options, kinds: Sequence[str]
 ) -> tuple[Assessment, ...]:
     """An assessment for each of `kinds`, "near" or "distant", that the samples allow."""
     samples, tests = training.samples, []
     for kind in kinds:
         job.feedback.setProgressText(f"Measuring accuracy {MEASURED[kind]}")
-        folds = FOLDS[kind](samples, options.seed)
-        held = in_own_thread(
-            out_of_fold, samples, settle(options, True), folds, training.scene, job.monitor
-        )
-        if held:
-            test = Assessment(
-                kind, samples.labels[held.indices], held.mapped.classes, training.classes
-            )
-            tests.append(_logged(job, test))
+        folds, monitor = FOLDS[kind](samples, plan.seed), Part(job.monitor, 0, 0)
+        if held := in_own_thread(out_of_fold, samples, plan, folds, training.scene, monitor):
+            tests.append(_logged(job, _assessment(kind, training, held)))
         else:
             job.monitor.log(f"Too few separate samples to measure accuracy {MEASURED[kind]}.")
     return tuple(tests)
+
+
+def _validated(job: Job, run: FinishedRun, validation: Validation) -> FinishedRun:
+    samples, scene = validation.samples, run.training.scene
+    predicted = in_own_thread(evidence_at, run.model, samples, scene, job.monitor).classes
+    test = Assessment("validation", samples.labels, predicted, validation.classes, validation.notes)
+    low, high = measured_range(predicted == samples.labels, samples.group_ids)
+    _set_results(job, _logged(job, test).confusion, low, high)
+    return replace(run, assessments=(test,))
+
+
+def _estimated(
+    job: Job, run: FinishedRun, held: HeldOut | None, seen: MapSample | None
+) -> FinishedRun:
+    training = run.training
+    if not (held and seen and len(seen.gaps)):
+        job.monitor.log("Too few separate samples to estimate the map's accuracy.")
+        return run
+    estimate = estimate_accuracy(
+        run.model, training.samples, held, seen, run.map.pixels if run.map else None
+    )
+    _set_results(job, estimate.confusion, estimate.low, estimate.high)
+    job.monitor.log(
+        f"Estimated accuracy of the map: {estimate.confusion.overall_accuracy:.0%}, and probably "
+        f"from {estimate.low:.0%} to {estimate.high:.0%}."
+    )
+    return replace(run, assessments=(_assessment("matched", training, held),), estimate=estimate)
+
+
+def _set_results(job: Job, confusion: Confusion, low: float, high: float) -> None:
+    job.results.update(OVERALL_ACCURACY=confusion.overall_accuracy, KAPPA=confusion.kappa)
+    job.results.update(ACCURACY_LOW=low, ACCURACY_HIGH=high)
+
+
+def _assessment(kind: str, training: Training, held: HeldOut) -> Assessment:
+    truth = training.samples.labels[held.indices]
+    return Assessment(kind, truth, held.mapped.classes, training.classes, indices=held.indices)
 
 
 def write_report(

@@ -7,26 +7,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...core.assess.accuracy import Confusion
-from ...core.assess.pairs import mutual_confusion
 from ...core.samples import Samples
 from ..files.maps.map_survey import MapSummary
 from ..files.results import FinishedRun
+from .confusions import Advice, confusion_advice
 from .held_out import KINDS, per_class, ranked
 from .markup import Markup, joined, tag
 from .page import listed, percent
 
-# Mutual confusion of a pair. Two identical classes score 0.5.
-OFTEN_CONFUSED, INSEPARABLE = 0.15, 0.35
-# Fewer confused pixels than this may be chance.
-FEWEST_ERRORS = 5
-MOST_PAIRS, MOST_NAMES = 4, 10
+MOST_NAMES = 10
 FEW_PIXELS, FEW_SAMPLES = 10, 30
 MOSTLY_MISSED = 0.5
 LARGE_DROP = 0.1
-MUCH_UNCLASSIFIED = 0.1
-
-# A finding and its remedy.
-Advice = tuple[str, str]
+MUCH_OF_THE_MAP = 0.1
 
 
 def advice(run: FinishedRun) -> list[Markup]:
@@ -36,9 +29,9 @@ def advice(run: FinishedRun) -> list[Markup]:
     found: list[Advice] = []
     if assessments:
         confusion, place = assessments[0].confusion, KINDS[assessments[0].kind].place
-        found += _confused_pairs(confusion, names, place)
-        found += _drop_with_distance({one.kind: one.confusion for one in assessments})
-        found += _weak_classes(confusion, names, place)
+        confusions, explained = confusion_advice(run, assessments[0], place)
+        found += [*confusions, *_far_and_unlike(run)]
+        found += _weak_classes(confusion, names, place, explained)
         found += _few_samples(samples) if assessments[0].kind != "validation" else []
     found += _thin_classes(samples, names)
     if run.map is not None:
@@ -46,41 +39,29 @@ def advice(run: FinishedRun) -> list[Markup]:
     return [joined([tag("b", finding), " ", remedy]) for finding, remedy in found]
 
 
-def _confused_pairs(confusion: Confusion, names: Sequence[str], place: str) -> Iterator[Advice]:
-    first, second = np.triu_indices(len(names), 1)
-    errors = confusion.counts[first, second] + confusion.counts[second, first]
-    shares = np.where(errors >= FEWEST_ERRORS, mutual_confusion(confusion)[first, second], 0)
-    worst, *others = np.argsort(-shares, kind="stable")
-    if shares[worst] < OFTEN_CONFUSED:
-        return
-    verdict = "cannot be told apart" if shares[worst] >= INSEPARABLE else "are often confused"
-    yield (
-        f"{_quoted(names, [first[worst], second[worst]])} {verdict}.",
-        f"On average {percent(shares[worst], 0)} of each is taken for the other {place}. Look "
-        "for wrong labels with Check training samples, add samples of both, or merge the two.",
-    )
-    also = [
-        f"“{names[first[pair]]}” with “{names[second[pair]]}” ({percent(shares[pair], 0)})"
-        for pair in others
-        if shares[pair] >= OFTEN_CONFUSED
-    ]
-    if also:
-        yield "Also often confused:", f"{listed(also, MOST_PAIRS)}."
+def _far_and_unlike(run: FinishedRun) -> Iterator[Advice]:
+    accuracies = {one.kind: one.confusion.overall_accuracy for one in run.assessments}
+    drop = accuracies.get("near", 0) - accuracies.get("distant", 1)
+    if run.estimate and (falloff := run.estimate.falloff):
+        drop = falloff.nearer - falloff.farther
+    if drop > LARGE_DROP:
+        yield (
+            f"Accuracy falls by {100 * drop:.0f} points away from the samples.",
+            "Classes look different from place to place. Samples in new places will help "
+            "more than larger ones where you have some already.",
+        )
+    if run.estimate and run.estimate.unlike > MUCH_OF_THE_MAP:
+        yield (
+            f"{percent(run.estimate.unlike, 0)} of the map is like none of your classes.",
+            "Ask for Confidence, and look where it is lowest for a class that you lack.",
+        )
 
 
-def _drop_with_distance(confusions: dict[str, Confusion]) -> Iterator[Advice]:
-    if {"near", "distant"} <= confusions.keys():
-        drop = confusions["near"].overall_accuracy - confusions["distant"].overall_accuracy
-        if drop > LARGE_DROP:
-            yield (
-                f"Accuracy falls by {100 * drop:.0f} points away from the samples.",
-                "Classes look different from place to place. Samples in new places will help "
-                "more than larger ones where you have some already.",
-            )
-
-
-def _weak_classes(confusion: Confusion, names: Sequence[str], place: str) -> Iterator[Advice]:
+def _weak_classes(
+    confusion: Confusion, names: Sequence[str], place: str, explained: set[int]
+) -> Iterator[Advice]:
     found = confusion.producers_accuracy[: len(names)]
+    found[list(explained)] = 1  # one sample is to blame, and has been named
     remedy = f"Less than half is found {place}. Add samples that show a class's whole variety."
     yield from _about(names, np.flatnonzero(found < MOSTLY_MISSED), "is", "mostly missed", remedy)
     remedy = "With no test pixels, the accuracy says nothing about such a class. Add samples."
@@ -114,10 +95,10 @@ def _map_faults(summary: MapSummary, names: Sequence[str]) -> Iterator[Advice]:
     absent = np.flatnonzero(summary.pixels[:-1] == 0)
     cause = "Other classes won every pixel, or the samples lie outside the mapped area."
     yield from _about(names, absent, "is", "nowhere in the map", cause)
-    if (share := summary.pixels[-1] / max(summary.pixels.sum(), 1)) > MUCH_UNCLASSIFIED:
+    if (share := summary.pixels[-1] / max(summary.pixels.sum(), 1)) > MUCH_OF_THE_MAP:
         yield (
             f"{percent(share, 0)} of the map is unclassified.",
-            "Look there for a class that you have not sampled, or lower THRESHOLD.",
+            "Look there for a class that you have not sampled, or lower Leave unclassified.",
         )
 
 

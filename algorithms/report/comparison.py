@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ...core.assess.comparison import TRAINING_PIXELS_PER_CLASS, Chain, Score
+from ...core.fit.challenge import Challenge
 from ...core.methods import METHODS
 from ..files.samples.label_notes import counted
 from ..files.samples.sample_sets import Training
 from .charts import Series, line_chart
 from .held_out import KINDS, explanation
-from .markup import Markup, tag
+from .markup import Markup, joined, tag
 from .model_reports import describe_training, input_notes
 from .page import code, figure, number, page, paragraph, percent, section, table
 
@@ -27,26 +28,29 @@ def best(scores: Sequence[Score]) -> Score:
 
 
 def comparison_report(
-    training: Training, curves: Mapping[str, Sequence[Score]], notes: tuple[str, ...], command: str
+    training: Training,
+    curves: Mapping[str, Sequence[Score]],
+    result: Challenge | None,
+    notes: tuple[str, ...],
+    command: str,
 ) -> str:
-    """`curves` has the scores of each kind of test, the most telling first."""
+    """`curves` has the scores of each kind of test, the most telling first.
+
+    `result` is that of the best of those against the default.
+    """
     kind, scores = next(iter(curves.items()))
     winner = best(scores)
     summary = section(
         "Summary",
+        _recommendation(winner, result),
         paragraph(
             tag(
                 "b", f"{method_name(winner.method)}, with {counted(winner.n_features, 'feature')},"
             ),
-            f" did best {KINDS[kind].place}, at {percent(winner.confusion.overall_accuracy)}. "
-            "To map with it, set:",
-        ),
-        code(_settings(winner)),
-        paragraph(
-            f"That is the best of {len(scores)} tries on the same test pixels, so it is too high "
-            "to quote as a map's accuracy. A few points between two curves may be chance: prefer "
-            "a method that does well over a range of features. Where a curve falls, further "
-            "features add more noise than information."
+            f" made the best curve {KINDS[kind].place}, at "
+            f"{percent(winner.confusion.overall_accuracy)}. That is the best of {len(scores)} "
+            "tries on the same test pixels, so it is too high to quote. Where a curve falls, "
+            "further features add more noise than information.",
         ),
         input_notes(notes),
     )
@@ -56,7 +60,7 @@ def comparison_report(
             "Every curve uses the same classifier: Gaussian maximum likelihood with shrunk class "
             "covariances and equal priors, pixel by pixel, on up to "
             f"{TRAINING_PIXELS_PER_CLASS} training pixels a class. Classify an image may do "
-            "better, since it also tunes the classifier and can smooth the map."
+            "better, since it can also use texture and smooth the map."
         ),
         paragraph(
             "PPP is parametric projection pursuit, PCA principal components and DA discriminant "
@@ -67,14 +71,24 @@ def comparison_report(
         code(command),
     )
     results = (_curves_section(kind, scores) for kind, scores in curves.items())
-    title = f"Comparison of methods on {training.scene.name}"
+    title = f"Comparison of methods on {training.scene.file.title}"
     return page(title, describe_training(training, "Compare methods"), summary, *results, method)
 
 
-def _settings(score: Score) -> str:
-    count = "N_GROUPS" if score.method.extract == "none" else "N_FEATURES"
-    steps = f"PREPROCESS={score.method.preprocess} EXTRACT={score.method.extract}"
-    return f"{steps} {count}={score.n_features}"
+def _recommendation(winner: Score, result: Challenge | None) -> Markup:
+    keep = tag("b", "Keep the default settings of Classify an image. ")
+    if result is None:
+        return paragraph(keep, "There are too few samples to test another method against them.")
+    figures = (
+        f"Run as a whole classifier on the same test pixels, {method_name(winner.method)} scores "
+        f"{percent(result.rival)} and the default {percent(result.default)}. A lead of up to "
+        f"{100 * result.chance:.1f} points could be chance."
+    )
+    if not result.won:
+        return paragraph(keep, figures)
+    settings = " ".join(f"{name.upper()}={value}" for name, value in winner.settings.items())
+    change = tag("b", f"Use {method_name(winner.method)}. ")
+    return joined([paragraph(change, figures, " To map with it, set:"), code(settings)])
 
 
 def _curves_section(kind: str, scores: Sequence[Score]) -> Markup:

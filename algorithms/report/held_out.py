@@ -8,6 +8,7 @@ import numpy as np
 
 from ..files.results import Assessment, FinishedRun
 from .accuracy import class_accuracy_table, confusion_figure
+from .estimate import estimate_headline, estimate_section
 from .markup import Markup, tag
 from .page import (
     Figure,
@@ -31,7 +32,7 @@ class Kind(NamedTuple):
     limit: str
 
 
-# The one to quote comes first.
+# The most telling comes first.
 KINDS = {
     "validation": Kind(
         "on the validation samples",
@@ -39,10 +40,17 @@ KINDS = {
         "It holds for the whole map only if those samples were drawn at random over it; samples "
         "that adjoin the training samples score too high.",
     ),
+    "matched": Kind(
+        "in held-out samples",
+        "Whole samples were left out in turn, in blocks large enough to lie about as far from the "
+        "others as the map's pixels do, and the whole model was fitted again without them.",
+        "Samples are drawn inside objects, so they are purer than the ground, and they know "
+        "nothing of classes, soils or seasons that you did not sample.",
+    ),
     "distant": Kind(
         "on new ground",
-        "Clusters of neighbouring samples were left out in turn, with a buffer around them, and "
-        "the whole model was fitted again without them, automatic choices included.",
+        "Whole regions of the image were left out in turn, and the whole model was fitted again "
+        "without their samples.",
         "It is the better guide to places far from your samples, but it knows nothing of "
         "classes, soils or seasons that you did not sample. Each of its models learns from fewer "
         "samples than the final one, so with few samples a class it can also be too low.",
@@ -58,11 +66,13 @@ KINDS = {
 
 
 def ranked(run: FinishedRun) -> list[Assessment]:
-    """The run's assessments, with the one to quote first."""
+    """The run's assessments, with the most telling first."""
     return sorted(run.assessments, key=lambda one: list(KINDS).index(one.kind))
 
 
 def accuracy_headline(run: FinishedRun) -> Markup | None:
+    if run.estimate:
+        return estimate_headline(run.estimate)
     if not (assessments := ranked(run)):
         return None
     figures = [
@@ -85,6 +95,8 @@ def explanation(kind: str) -> Markup:
 
 
 def accuracy_section(run: FinishedRun) -> Markup | None:
+    if run.estimate:
+        return estimate_section(run.estimate, run.training.classes, explanation("matched"))
     if not (assessments := ranked(run)):
         return None
     first = assessments[0]
@@ -94,8 +106,7 @@ def accuracy_section(run: FinishedRun) -> Markup | None:
         *(explanation(one.kind) for one in assessments),
         paragraph(
             "No figure here comes from pixels that trained the model which judged them. Classes "
-            "count by their share of the tested pixels, not of the map. Neighbouring pixels are "
-            "not independent, so no confidence interval is claimed."
+            "count by their share of the tested pixels, not of the map."
         ),
         bullets(notes) if notes else None,
         tag("h3", f"By class, {KINDS[first.kind].place}"),

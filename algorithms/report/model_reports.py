@@ -9,6 +9,7 @@ from ..files.results import FinishedRun
 from ..files.samples.label_notes import counted
 from ..files.samples.sample_sets import Training
 from .advice import advice
+from .estimate import estimate_in_words
 from .features import features_section, separability_section
 from .held_out import (
     KINDS,
@@ -30,7 +31,7 @@ FEW_PAIRS, MANY_PAIRS = 10, 300
 def training_report(run: FinishedRun, title: str, command: str) -> str:
     """The whole report of a classifier, with its map if there is one."""
     return page(
-        f"{'Model' if run.map is None else 'Classification'} of {run.training.scene.name}",
+        f"{'Model' if run.map is None else 'Classification'} of {run.training.scene.file.title}",
         describe_training(run.training, title),
         accuracy_headline(run),
         _summary(run, method_in_words(run, classifies=True), _accuracy_in_words(run)),
@@ -48,7 +49,7 @@ def extraction_report(
     run: FinishedRun, title: str, command: str, most_pairs: int = FEW_PAIRS
 ) -> str:
     """The report of a run whose product is features or bands, not a map."""
-    name = run.training.scene.name
+    name = run.training.scene.file.title
     scores = [
         f"{percent(one.confusion.overall_accuracy)} {KINDS[one.kind].place}" for one in ranked(run)
     ]
@@ -90,7 +91,9 @@ def _summary(run: FinishedRun, method: str, accuracy: Markup | None) -> Markup:
     steps = advice(run)
     if run.map is not None:
         remedy = " label the points from Draw reference points, and assess the map with them."
-        steps.append(joined([tag("b", "For an accuracy and areas with error bars,"), remedy]))
+        steps.append(
+            joined([tag("b", "For an accuracy to quote, and areas with error bars,"), remedy])
+        )
     return section(
         "Summary",
         paragraph(method),
@@ -104,13 +107,14 @@ def _accuracy_in_words(run: FinishedRun) -> Markup:
     if not run.assessments:
         return paragraph(
             "No accuracy can be given: there are too few samples to hold any out. Add samples, "
-            "or give a VALIDATION layer."
+            "or give Validation samples."
         )
+    if run.estimate:
+        return estimate_in_words(run.estimate)
     first = ranked(run)[0]
     return paragraph(
         "The accuracy to quote is ",
         tag("b", f"{percent(first.confusion.overall_accuracy)} {KINDS[first.kind].place}"),
-        "" if first.kind == "validation" else ", by cross-validation",
         ". It describes ground like that of your samples, which need not be typical of the "
         "whole image.",
     )
@@ -122,7 +126,7 @@ def _map_section(run: FinishedRun) -> Markup | None:
     classes, grid = run.training.classes, run.training.scene.grid
     forced = note(
         "Every pixel gets one of these classes, even where the ground is something else. To leave "
-        "unlikely pixels unclassified, set THRESHOLD."
+        "unlikely pixels unclassified, set Leave unclassified."
     )
     return section(
         "Map",

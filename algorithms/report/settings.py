@@ -9,7 +9,7 @@ from ..files.raster.bands import band_list
 from ..files.results import FinishedRun
 from ..files.samples.label_notes import counted
 from .markup import Markup, joined, tag
-from .page import bullets, code, note, paragraph, section, table
+from .page import bullets, code, paragraph, section, table
 from .spectra import selected_bands
 
 EXTRACTION_OPTIONS = ("preprocess", "n_groups", "index", "extract", "n_features", "covariance")
@@ -28,7 +28,10 @@ def method_in_words(run: FinishedRun, classifies: bool) -> str:
     text = f"The {counted(model.n_bands, 'band')} {verb} {reduced}."
     if classifies:
         spatial = f", with {words['spatial']}" if words["spatial"] else ", one at a time"
-        text += f" Pixels were classified by {words['classifier']}{spatial}."
+        averaged = (
+            ", averaged with Student's t densities" if model.options.extract == "auto" else ""
+        )
+        text += f" Pixels were classified by {words['classifier']}{averaged}{spatial}."
     return text
 
 
@@ -44,13 +47,11 @@ def settings_section(run: FinishedRun, command: str, classifies: bool) -> Markup
             if not left_open and asked[name] != used[name]:
                 chooser = f"{asked[name]} was asked for"
             rows.append((name.upper(), _described(name, used[name]), chooser))
-    reasons = joined([tag("h3", "What was chosen, and why"), bullets(model.reasons)])
-    caution = note("Scores from trials served only to choose. Do not quote them as accuracy.")
+    reasons = joined([tag("h3", "What was done, and why"), bullets(model.reasons)])
     return section(
         "Method",
         table(["Option", "Value used", "Remark"], rows, text_columns=3),
         reasons if model.reasons else None,
-        caution if any("%" in reason for reason in model.reasons) else None,
         tag("h3", "To repeat this run"),
         code(command),
         paragraph("The same inputs and seed give the same result."),

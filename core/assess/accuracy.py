@@ -79,7 +79,8 @@ class Confusion:
 
         Chance is the sum over classes of the mapped share times the reference share.
         """
-        chance = ratio(self.mapped_totals, self.total) @ ratio(self.reference_totals, self.total)
+        total = self.counts.sum()  # which is 1 where the counts are shares
+        chance = ratio(self.mapped_totals, total) @ ratio(self.reference_totals, total)
         return float(ratio(self.overall_accuracy - chance, 1 - chance))
 
 

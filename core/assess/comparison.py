@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,6 +66,12 @@ class Score(NamedTuple):
     method: Chain
     n_features: int
     confusion: Confusion
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The options that make these features."""
+        count = "n_groups" if self.method.extract == "none" else "n_features"
+        return {**self.method._asdict(), count: self.n_features}
 
 
 def methods_for(samples: Samples) -> list[Chain]:

@@ -68,7 +68,7 @@ def _unlabelled(
     scene: Scene, reduction: Projection, tails: Tails | None, monitor: Monitor
 ) -> np.ndarray:
     """Features from all over the scene."""
-    positions = spread_positions(scene.shape)
+    positions = spread_positions(scene)
     patches = cover(positions, 0, scene.shape)
-    features = gather(scene, reduction, positions, patches, lambda block: block.pixels, monitor)
+    features = gather(scene, reduction, positions, patches, lambda block: block.pixels, monitor)[0]
     return (tails(features) if tails else features).astype(np.float64)

@@ -52,8 +52,7 @@ def fit_average(
     With `ground`, the kernel on spectra has no weight in the map: it serves lone spectra.
     """
     spectral = kernel_regression(samples, SPECTRAL)
-    # Alone, it must outvote the density wherever held-out samples show it to be good.
-    sharpness = float(np.fmax(1 / (spectral.error + NEGLIGIBLE_ERROR), SHARPNESS))
+    sharpness = SHARPNESS * _trust(spectral.error)
     # With one pixel a class, chance differences of texture would count as much as the spectrum.
     if ground is None or samples.counts.max() < 2:
         member = _member(SPECTRUM, spectral, samples, priors, sharpness, 1.0)
@@ -68,10 +67,11 @@ def fit_average(
         smoothed = kernel_regression(ground.seen_as(SMOOTHED), CLOSE)
         if share := _smoothed_share(textured.error, smoothed.error):
             members = [_member(SMOOTHED, smoothed, samples, priors, SMOOTHED_SHARPNESS, share)]
-    weight = DENSITY_WEIGHT * (1 - share)
+    trust = _trust(textured.error)
+    weight = DENSITY_WEIGHT * trust * (1 - share)
     return (
         _member(SPECTRUM, spectral, samples, priors, sharpness, 0.0),
-        _member(TEXTURED, textured, samples, priors, SHARPNESS, 1 - share),
+        _member(TEXTURED, textured, samples, priors, SHARPNESS * trust, 1 - share),
         *members,
     ), (
         fit_density(SPECTRUM, samples, weight * (1 - TEXTURED_PART)),
@@ -85,6 +85,14 @@ def fit_density(view: str, samples: Samples, weight: float) -> Density:
     found = estimate(axes(samples.spectra), samples.labels, "auto", ())
     equal = np.full(samples.n_classes, 1 / samples.n_classes)
     return Density(view, axes, Gaussians(found.means, found.covariances, equal), weight)
+
+
+def _trust(error: float) -> float:
+    """A factor on scores: where held-out samples are easily told apart, priors must not overrule.
+
+    The log density of a Gaussian goes with the inverse of its variance, and so does this.
+    """
+    return float(np.fmax(1 / (SHARPNESS * (error + NEGLIGIBLE_ERROR)), 1))
 
 
 def _smoothed_share(textured_error: float, smoothed_error: float) -> float:

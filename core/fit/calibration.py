@@ -6,13 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..assess.estimate import HeldOut
 from ..classify.density import Novelty
-from ..folds import N_FOLDS
 from ..model import Model
 from ..numerics import lazy_scipy as scipy
-from ..numerics.calibration import fit_sharpness
 from ..samples import Samples
-from .held_out import HeldOut
 
 # In a class's scale of distances, the common scale counts as this many pixels.
 POOLING = 10
@@ -25,32 +23,28 @@ FEWEST_PIXELS = 10
 
 def calibrate(model: Model, samples: Samples, held: HeldOut | None) -> Model:
     """The same map, but for what THRESHOLD rejects."""
-    model = replace(model, novelty=_novelty(model, samples, held))
+    model = replace(model, novelty=fit_novelty(model, held.mapped.distances if held else None))
     if held is None or model.options.covariance == "sample":  # the papers' posteriors stay
         return model
-    labels = samples.labels[held.indices]
-    weights = samples.shares[labels] / np.bincount(labels)[labels]
-    # The folds learnt from fewer pixels than the model, and errors fall as the root of that number.
-    gain = (N_FOLDS / (N_FOLDS - 1)) ** 0.5
     sharpness, pixel_sharpness = (
-        gain * fit_sharpness(scores, labels, weights)
+        held.sharpness(scores, samples, model.options)
         for scores in (held.mapped.scores, held.pixel_scores)
     )
     return replace(model, sharpness=sharpness, pixel_sharpness=pixel_sharpness)
 
 
-def _novelty(model: Model, samples: Samples, held: HeldOut | None) -> Novelty:
-    """A few dozen pixels cannot show a class's 2% tail.
+def fit_novelty(model: Model, distances: np.ndarray | None) -> Novelty:
+    """From the (pixels, classes) squared distances of labelled pixels.
 
-    So each class gives its own scale, and all together give the shape of the tail. The
-    chi-square law holds only for known statistics, and serves where too little is held out.
+    A few dozen pixels cannot show a class's 2% tail. So each class gives its own scale, and all
+    together give the shape of the tail. The chi-square law holds only for known statistics, and
+    serves where there are too few pixels.
     """
     share, size = model.options.threshold / 100, model.densities[0].axes.n_outputs
-    if held is None or held.mapped.distances is None or len(held.indices) < FEWEST_PIXELS:
-        scales = np.ones(samples.n_classes)
+    if distances is None or len(distances) < FEWEST_PIXELS:
+        scales = np.ones(model.n_classes)
         usual, cut = scipy.special.chdtri(size, [1 - LIMIT_SHARE, share])
     else:
-        distances = held.mapped.distances
         scales = _scales(distances, size)
         strangeness = (distances / scales).min(axis=1)
         # Of n values, the k-th largest is exceeded by k / (n + 1) of new ones.

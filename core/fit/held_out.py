@@ -2,50 +2,42 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
+from ..assess.estimate import HeldOut, MapSample
 from ..errors import SingularCovariance
-from ..folds import Fold
+from ..folds import Fold, gaps_between
+from ..grid.runs import Runs
 from ..grid.scene import Block, Scene
 from ..model import Evidence, Model
 from ..monitor import SILENT, Monitor, Quiet
 from ..options import Options
 from ..samples import Samples
-from ..spatial.surroundings import affordable_cover, cover, gather
+from ..spatial.surroundings import MARGINS, Patch, affordable_cover, cover, gather, spread_positions
 from .assembly import assemble
 
 # What each fold learns from and is tested on: in all, and for each class if that is more.
 FOLD_PIXELS, FOLD_PIXELS_PER_CLASS = 1000, 30
 
 
-class HeldOut(NamedTuple):
-    """For each of `samples[indices]`, what a model that had not seen it made of it.
-
-    mapped : as that model's map has it.
-    pixel_scores : (pixels, classes) the log scores of its spectrum alone.
-    """
-
-    indices: np.ndarray
-    mapped: Evidence
-    pixel_scores: np.ndarray
-
-
 def out_of_fold(
     samples: Samples,
     plan: Options,
-    folds: list[Fold],
+    folds: Sequence[Fold],
     scene: Scene | None = None,
     monitor: Monitor = SILENT,
+    tested_pixels: int = 0,
 ) -> HeldOut | None:
     """Fit every step again without each fold's test part, and predict that part.
 
-    None if nothing can be held out.
+    A fold tests more pixels than usual if `tested_pixels` asks. None if nothing can be held out.
     """
     limit = max(FOLD_PIXELS, FOLD_PIXELS_PER_CLASS * samples.n_classes)
-    indices, mapped, pixel_scores = [], [], []
-    for train, test in folds:
+    indices, mapped, pixel_scores, gaps = [], [], [], []
+    for done, (train, test) in enumerate(folds):
+        monitor.progress(done / len(folds))
         # The papers' covariances need every pixel that they can get.
         learnt = samples.take(train).thinned(len(train) if plan.covariance == "sample" else limit)
         try:
@@ -53,14 +45,21 @@ def out_of_fold(
         except SingularCovariance:
             monitor.log("With pixels held out, a class has too few left for COVARIANCE=sample.")
             return None
-        indices.append(test[samples.take(test).fair_subset(limit)])
+        indices.append(test[samples.take(test).fair_subset(max(limit, tested_pixels))])
         tested = samples.take(indices[-1])
         pixel_scores.append(model.of_spectra(tested.spectra).scores)
         mapped.append(evidence_at(model, tested, scene, monitor, exact=False))
+        if tested.positions is not None:
+            gaps.append(gaps_between(tested.positions, samples.known_positions[train]))
     if not folds:
         return None
     together = Evidence(*(np.concatenate(part) for part in zip(*mapped)))
-    return HeldOut(np.concatenate(indices), together, np.concatenate(pixel_scores))
+    return HeldOut(
+        np.concatenate(indices),
+        together,
+        np.concatenate(pixel_scores),
+        np.concatenate(gaps) if gaps else None,
+    )
 
 
 def evidence_at(
@@ -73,18 +72,35 @@ def evidence_at(
     """What the map has at these pixels. Unless `exact`, scattered ones get narrower margins."""
     if not model.overlap or scene is None or samples.positions is None:
         return model.of_spectra(samples.spectra)
-    positions = samples.positions
-    patches = (
-        cover(positions, model.overlap, scene.shape)
-        if exact
-        else affordable_cover(positions, scene.shape)
-    )
+    if exact:
+        patches = cover(samples.positions, model.overlap, scene.shape)
+    else:
+        patches = affordable_cover(samples.positions, scene.shape)
+    return _gathered(model, scene, samples.positions, patches, monitor)[0]
+
+
+def sample_of_map(
+    model: Model, samples: Samples, scene: Scene, within: Runs | None, monitor: Monitor
+) -> MapSample:
+    """What the model makes of pixels from all over the scene, or the part `within`."""
+    positions = spread_positions(scene, within)
+    patches = cover(positions, min(model.overlap, MARGINS[1]), scene.shape)
+    evidence, valid = _gathered(model, scene, positions, patches, monitor)
+    gaps = gaps_between(positions[valid], samples.known_positions)
+    return MapSample(evidence, gaps)
+
+
+def _gathered(
+    model: Model, scene: Scene, positions: np.ndarray, patches: list[Patch], monitor: Monitor
+) -> tuple[Evidence, np.ndarray]:
+    """The evidence at those of the positions that are valid, and their indices."""
 
     def side_by_side(block: Block) -> np.ndarray:
         parts = [part for part in model.evidence(block) if part is not None]
         return np.column_stack(parts).reshape(*block.valid.shape, -1)
 
     cell = model.options.echo_cell_size if model.options.spatial == "echo" else 1
-    table = gather(scene, model.reduction, positions, patches, side_by_side, monitor, cell)
+    table, valid = gather(scene, model.reduction, positions, patches, side_by_side, monitor, cell)
     classes, scores, distances = np.split(table, [1, 1 + model.n_classes], axis=1)
-    return Evidence(classes[:, 0].astype(np.int16), scores, distances if model.densities else None)
+    distances_if_any = distances if model.densities else None
+    return Evidence(classes[:, 0].astype(np.int16), scores, distances_if_any), valid

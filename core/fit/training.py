@@ -2,27 +2,36 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..folds import near_folds
+import numpy as np
+
+from ..assess.estimate import HeldOut, MapSample
+from ..folds import Fold, matched_folds, near_folds
 from ..grid.scene import Scene
 from ..model import Model
-from ..monitor import SILENT, Monitor
+from ..monitor import SILENT, Monitor, Part
 from ..numerics.blas import one_blas_thread
 from ..options import Options
 from ..samples import Samples
 from .assembly import assemble
-from .calibration import calibrate
-from .held_out import HeldOut, out_of_fold
+from .calibration import calibrate, fit_novelty
+from .held_out import out_of_fold, sample_of_map
 from .plan import settle
+
+# Of the progress: the rest goes to the folds.
+FITTING_SHARE = 0.3
 
 
 class Trained(NamedTuple):
-    """A model, the plan that it follows, and the held-out pixels that calibrated it."""
+    """A model and the plan that it follows; and what its calibration rests on, if it has one."""
 
     model: Model
     plan: Options
-    held_out: HeldOut | None
+    folds: Sequence[Fold] = ()
+    held_out: HeldOut | None = None
+    map_sample: MapSample | None = None
 
 
 @one_blas_thread()
@@ -42,9 +51,15 @@ def train(
     for reason in model.reasons:
         monitor.log(reason)
     if not (calibrated or plan.threshold):
-        return Trained(model, plan, None)
-    held_out = out_of_fold(samples, plan, near_folds(samples, plan.seed), scene, monitor)
-    return Trained(calibrate(model, samples, held_out), plan, held_out)
+        return Trained(model, plan)
+    monitor.progress(FITTING_SHARE)
+    if scene is None or samples.positions is None:
+        seen, folds = None, near_folds(samples, plan.seed)
+    else:
+        seen = sample_of_map(model, samples, scene, None, monitor)
+        folds = matched_folds(samples, plan.seed, _gaps_of_known_ground(model, samples, seen))
+    held_out = out_of_fold(samples, plan, folds, scene, Part(monitor, FITTING_SHARE, 1))
+    return Trained(calibrate(model, samples, held_out), plan, folds, held_out, seen)
 
 
 def fit(
@@ -52,3 +67,9 @@ def fit(
 ) -> Model:
     """The calibrated model alone."""
     return train(samples, options, scene, monitor).model
+
+
+def _gaps_of_known_ground(model: Model, samples: Samples, seen: MapSample) -> np.ndarray:
+    """Ground of no class lies far from the samples, but no fold could speak for it."""
+    novelty = fit_novelty(model, model.of_spectra(samples.thinned(1000).spectra).distances)
+    return seen.gaps[seen.known(novelty) > 0.5]

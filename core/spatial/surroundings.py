@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from ..grid.runs import Runs
 from ..grid.scene import Block, Scene
 from ..grid.windows import Window
 from ..monitor import Monitor
 from ..numerics.projection import Projection
+from ..samples import GOLDEN_RATIO
 
 LONGEST_SIDE = 384
 MOSAIC_PIXELS = 2**17
@@ -19,7 +22,8 @@ WINDOW_COST = 50
 # Margins of ground to train and test on. The widest shows no seam; narrower ones serve where
 # the samples are so many and so scattered that their ground would pass this many pixels.
 MARGINS, AFFORDABLE_AREA = (16, 8, 4), 2**18
-N_STRIPS, STRIP = 16, (6, 96)
+# A scene is sampled in this many square plots of this side, at every other pixel.
+N_PLOTS, PLOT = 24, 24
 
 
 class Patch(NamedTuple):
@@ -94,8 +98,8 @@ def gather(
     compute: Callable[[Block], np.ndarray],
     monitor: Monitor,
     cell: int = 1,
-) -> np.ndarray:
-    """What `compute` makes of the reduced scene at those of the positions that are valid.
+) -> tuple[np.ndarray, np.ndarray]:
+    """What `compute` makes of the reduced scene at the positions that are valid, and their indices.
 
     `patches` cover the positions, with the margin that `compute` needs.
     """
@@ -106,16 +110,42 @@ def gather(
         at = np.unravel_index(mosaic.pixels[valid], mosaic.block.valid.shape)
         values.append(compute(mosaic.block)[at])
         members.append(mosaic.members[valid])
-    return np.concatenate(values)[np.concatenate(members).argsort()]
+    order = np.concatenate(members).argsort()
+    return np.concatenate(values)[order], np.concatenate(members)[order]
 
 
-def spread_positions(shape: tuple[int, int]) -> np.ndarray:
-    """Pixels from all over a scene, in a few strips so that they are quick to read."""
-    order = np.arange(N_STRIPS)
-    shares = np.column_stack([(order + 0.5) / N_STRIPS, (order * 0.618 + 0.5) % 1])
-    size = np.minimum(STRIP, shape)
-    corners = np.clip((shares * shape).astype(int) - size // 2, 0, shape - size)
-    return np.unique((corners[:, None] + np.argwhere(np.ones(size))).reshape(-1, 2), axis=0)
+def spread_positions(scene: Scene, within: Runs | None = None) -> np.ndarray:
+    """(pixels, 2) positions from all over a scene, or the part `within`.
+
+    They lie in a few plots, which are quick to read. Some may be nodata.
+    """
+    region = within or _whole(scene.shape)
+    if region.n_pixels <= N_PLOTS * (PLOT + 2 * MARGINS[1]) ** 2:
+        return _drawn(region, N_PLOTS * (PLOT // 2) ** 2)
+    # Where much is nodata, further plots are tried.
+    candidates = _drawn(region, 8 * N_PLOTS)
+    order = np.argsort(np.arange(len(candidates)) * GOLDEN_RATIO % 1)
+    usable = (
+        c for c in candidates[order] if scene.read(Window(int(c[0]), int(c[1]), 1, 1)).valid.all()
+    )
+    centres = np.array(list(islice(usable, N_PLOTS)) or candidates[:1])
+    offsets = 2 * np.argwhere(np.ones((PLOT // 2, PLOT // 2))) - PLOT // 2
+    positions = (centres[:, None] + offsets).reshape(-1, 2).astype(np.int64)
+    positions = positions[((positions >= 0) & (positions < scene.shape)).all(axis=1)]
+    numbers = positions[:, 0] * region.width + positions[:, 1]
+    run = np.searchsorted(region.starts, numbers, side="right") - 1
+    return positions[(run >= 0) & (numbers < region.ends[run])]
+
+
+def _whole(shape: tuple[int, int]) -> Runs:
+    starts = np.arange(shape[0], dtype=np.int64) * shape[1]
+    return Runs(starts, starts + shape[1], np.zeros(shape[0], int), shape[1])
+
+
+def _drawn(region: Runs, count: int) -> np.ndarray:
+    counts = np.array([min(count, region.n_pixels)])
+    pixels = region.owned_by(np.zeros(len(region), int)).draw(counts, np.random.default_rng(0))[0]
+    return np.column_stack(np.divmod(pixels, region.width))
 
 
 def _batches(patches: list[Patch]) -> Iterator[list[Patch]]:

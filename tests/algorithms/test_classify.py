@@ -3,17 +3,16 @@
 import numpy as np
 import pytest
 from osgeo import gdal
-from qgis.core import QgsProcessingFeatureSource, QgsRasterLayer
+from qgis.core import QgsProcessingFeatureSource, QgsRasterLayer, QgsVectorLayer
 
 from hyperpursuit.algorithms.files.raster.raster_file import RasterFile
 from hyperpursuit.algorithms.files.raster.raster_input import RasterInput
 from hyperpursuit.algorithms.files.samples import sample_sets as training_files
 from hyperpursuit.algorithms.files.samples.labels import read_training
 from hyperpursuit.algorithms.files.samples.vector_input import VectorInput
-from hyperpursuit.algorithms.framework import fitting as training_run
 from hyperpursuit.core.monitor import SILENT
 
-from builders import SAMPLE, box, memory_layer, point, read_raster, write_raster
+from builders import SAMPLE, box, memory_layer, point, read_raster, read_rows, write_raster
 from raster_tools import QUICK, band_facts
 
 PINES = {
@@ -42,7 +41,11 @@ def legend_of(path):
 def test_the_sample_through_qgis_process(qgis_process, tmp_path):
     results = qgis_process.run("classify", **PINES, OUTPUT=tmp_path / "map.tif")
     assert np.unique(read_raster(results["OUTPUT"])).tolist() == list(range(1, 17))
-    assert 0.2 < results["OVERALL_ACCURACY"] < 0.95
+    truth = read_raster(SAMPLE / "truth.tif")
+    assert (read_raster(results["OUTPUT"]) == truth)[truth > 0].mean() > 0.85
+    # Every field is a sample, so folds test on whole unseen fields, where about half is right.
+    assert 0.45 < results["OVERALL_ACCURACY"] < 0.7
+    assert 0.15 < results["ACCURACY_HIGH"] - results["ACCURACY_LOW"] < 0.35
 
 
 def test_projection_pursuit_maps_four_crops_from_45_pixels_each(run, tmp_path):
@@ -173,25 +176,40 @@ def test_validation_when_nodata_took_a_training_class(run, inputs, tiny, tmp_pat
     assert results["OVERALL_ACCURACY"] == pytest.approx(2 / 3)
 
 
-@pytest.mark.parametrize(
-    ("changes", "expected"),
-    [
-        ({}, []),
-        ({"PRIORS": "auto"}, ["distant"]),
-        ({"REPORT": "TEMPORARY_OUTPUT"}, ["near", "distant"]),
-    ],
-)
-def test_folds_run_only_when_needed(run, inputs, monkeypatch, changes, expected):
-    used = []
-    for kind, folds in training_run.FOLDS.items():
-        monkeypatch.setitem(
-            training_run.FOLDS, kind, lambda *a, k=kind, f=folds: used.append(k) or f(*a)
-        )
+@pytest.mark.parametrize("changes", [{}, {"PRIORS": "auto"}, {"REPORT": "TEMPORARY_OUTPUT"}])
+def test_accuracy_is_estimated_unless_the_method_is_fixed(run, inputs, changes):
     results = run("classify", **inputs | changes)
-    assert used == expected
-    assert (results.get("OVERALL_ACCURACY") or None, results.get("KAPPA") or None) == (
-        (1, 1) if expected else (None, None)
+    figures = [results.get(key) or None for key in ("ACCURACY_LOW", "OVERALL_ACCURACY", "KAPPA")]
+    if changes:
+        assert 0.7 < figures[0] < 0.95 < min(figures[1:]) <= results["ACCURACY_HIGH"] == 1
+    else:
+        assert figures == [None] * 3
+
+
+def test_the_estimate_is_for_the_ground_inside_the_mask(run, tiny, tmp_path):
+    pixels = tiny.pixels.copy()
+    pixels[14:18] += 2000
+    inputs = tiny.inputs | {"INPUT": write_raster(tmp_path / "cloudy.tif", pixels)}
+    whole, clear = (
+        run("classify", **inputs, **mask, SPATIAL="none", OUTPUT=tmp_path / "map.tif")
+        for mask in ({}, {"MASK": memory_layer([(box(0, 0, 12, 30), 1)])})
     )
+    assert whole["ACCURACY_LOW"] < clear["ACCURACY_LOW"] - 0.04
+
+
+@pytest.mark.parametrize("algorithm", ["classify", "train"])
+def test_errors_show_the_sample_that_a_model_without_it_gets_wrong(run, tiny, tmp_path, algorithm):
+    rows = [(box(row, 10 * k + 3, 2, 3), "abc"[k]) for k in range(3) for row in range(1, 22, 4)]
+    layer = memory_layer([*rows, (box(8, 27, 2, 2), "a"), (box(90, 90), "b")])
+    outputs = {"MODEL": tmp_path / "m.json", "ERRORS": tmp_path / "errors.gpkg"}
+    outputs |= {"OUTPUT": tmp_path / "map.tif"} if algorithm == "classify" else {}
+    run(algorithm, **tiny.inputs | {"TRAINING": layer}, **outputs)
+    *sound, wrong, outside = read_rows(outputs["ERRORS"])
+    assert all(row["mapped_as"] == row["class"] and row["n_tested"] == 6 for row in sound)
+    assert (wrong["class"], wrong["mapped_as"], wrong["agreement"]) == ("a", "c", 0)
+    assert outside["n_tested"] == 0
+    styled = QgsVectorLayer(str(outputs["ERRORS"]))
+    assert styled.renderer().rootRule().children()[0].label() == "Mostly wrong"
 
 
 def test_accuracy_is_empty_when_no_fold_is_possible(run, tiny, tmp_path):

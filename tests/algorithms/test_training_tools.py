@@ -5,7 +5,9 @@ import pytest
 from qgis.core import NULL, QgsRenderContext, QgsVectorLayer
 from report_reader import Report
 
+from hyperpursuit.algorithms import compare
 from hyperpursuit.benchmarks import suspects
+from hyperpursuit.core.fit.challenge import Challenge
 
 from builders import box, memory_layer, point, read_rows
 
@@ -53,7 +55,17 @@ def test_compare_draws_a_curve_for_each_method(run, tiny, tmp_path):
     assert all(0.5 < row["accuracy"] < 0.8 for row in rows)  # twins are a coin toss
     assert {row["method"] for row in rows} <= set(report.texts("text"))
     assert f"on new ground, at {max(row['accuracy'] for row in distant):.1%}" in report.text
-    advised = dict(word.split("=") for word in report.texts("pre")[0].split())
+    assert "Keep the default settings" in report.text and "EXTRACT=" not in report.text
+
+
+def test_compare_gives_the_settings_of_a_method_that_beats_the_default(
+    run, tiny, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(compare, "challenge", lambda *_: Challenge(0.6, 0.9, 0.1))
+    run("compare", **tiny.inputs, TABLE=tmp_path / "curves.gpkg", REPORT=tmp_path / "report.html")
+    advised = dict(
+        word.split("=") for word in Report(tmp_path / "report.html").texts("pre")[0].split()
+    )
     run("train", **tiny.inputs, **advised, SPATIAL="none", MODEL=tmp_path / "model.json")
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from hyperpursuit.core.fit.held_out import out_of_fold
-from hyperpursuit.core.folds import BUFFER, distant_folds, near_folds
+from hyperpursuit.core.folds import distant_folds, gaps_between, matched_folds, near_folds
 from hyperpursuit.core.options import Options
 from hyperpursuit.core.samples import Samples, balanced_subset
 
@@ -26,14 +26,14 @@ def test_groups_stay_whole_and_every_class_is_always_trained(folds, seed):
     assert sorted(np.concatenate([fold.test for fold in found])) == list(range(len(samples)))
 
 
-def test_a_single_polygon_is_cut_into_distant_parts():
+def test_a_single_polygon_is_cut_into_halves():
     samples = gaussian_classes(40, n_classes=2)
     positions = np.column_stack([samples.labels * 50, np.arange(80) % 40])
     samples = replace(samples, group_ids=samples.labels, positions=positions)
     folds = distant_folds(samples, 0)
     assert sum(len(fold.test) for fold in folds) == 80
     for train, test in folds:
-        assert cdist(positions[train], positions[test]).min() >= BUFFER
+        assert np.median(cdist(positions[train], positions[test]).min(axis=0)) >= 10
 
 
 def test_points_in_a_few_fields_do_not_vouch_for_new_ground():
@@ -50,6 +50,25 @@ def test_points_in_a_few_fields_do_not_vouch_for_new_ground():
 
     assert accuracy(near_folds) > 0.9
     assert accuracy(distant_folds) < 0.4
+
+
+def test_gaps_are_those_to_the_nearest_pixel():
+    first, second = np.random.default_rng(0).integers(0, 10**5, (2, 300, 2))
+    np.testing.assert_allclose(gaps_between(first, second), cdist(first, second).min(axis=1))
+
+
+@pytest.mark.parametrize(("spread", "least", "most"), [(500, 0, 25), (6, 40, 500)])
+def test_folds_lie_as_far_off_as_the_map_does(spread, least, most):
+    """Samples all over the scene are tested near each other, and clustered ones far apart."""
+    rng, samples = np.random.default_rng(0), gaussian_classes(100)
+    clusters = rng.integers(0, 500, (20, 2))[np.arange(300) % 20]
+    positions = (clusters + rng.integers(0, spread, (300, 2))) % 500
+    map_gaps = gaps_between(rng.integers(0, 500, (500, 2)), positions)
+    folds = matched_folds(replace(samples, positions=positions), 0, map_gaps)
+    gaps = np.concatenate(
+        [gaps_between(positions[test], positions[train]) for train, test in folds]
+    )
+    assert least < np.median(gaps) < most
 
 
 def test_no_held_out_label_reaches_any_step():

@@ -46,6 +46,7 @@ class RasterFile:
         self.source, *self._open_options = layer.source.split("|option:")
         self.name: str = Path(self.source).name
         self.source = with_short_lines(self.source) or self.source
+        self.title = layer.name or self.name
         self.max_threads = max_threads
         self._handles = threading.local()
         # Where it is safe, uncompressed files go straight to our arrays, past GDAL's cache.

@@ -1,6 +1,8 @@
-"""The style of checked training samples, in which suspects stand out."""
+"""The styles of judged training samples, in which the worst stand out."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 from qgis.core import (
     QgsFillSymbol,
@@ -18,11 +20,19 @@ RULES = (
     ("Agrees", '"agreement" >= 0.5', "31,120,180", 0.25),
     ("Not judged", '"agreement" IS NULL', "140,140,140", 0.25),
 )
+ERROR_RULES = (
+    ("Mostly wrong", '"agreement" < 0.5', "227,26,28", 1.4),
+    ("Partly wrong", '"agreement" >= 0.5 AND "agreement" < 0.9', "255,191,0", 0.4),
+    ("Right", '"agreement" >= 0.9', "31,120,180", 0.25),
+    ("Not tested", '"agreement" IS NULL', "140,140,140", 0.25),
+)
 
 
-def suspect_renderer(wkb_type: int) -> QgsRuleBasedRenderer:
+def suspect_renderer(
+    wkb_type: int, rules: Sequence[tuple[str, str, str, float]] = RULES
+) -> QgsRuleBasedRenderer:
     root = QgsRuleBasedRenderer.Rule(None)
-    for place, (label, condition, colour, width) in enumerate(RULES):
+    for place, (label, condition, colour, width) in enumerate(rules):
         symbol = _symbol(wkb_type, colour, width)
         if place == 0:  # on top, and edged in white since false-colour vegetation is red too
             halo = _symbol(wkb_type, "255,255,255", width + 0.9)

@@ -5,6 +5,7 @@ import shlex
 
 import numpy as np
 import pytest
+from qgis.core import QgsRasterLayer
 from report_reader import Report, text_of
 
 from builders import box, memory_layer, point, read_raster, tiny_scene, write_raster
@@ -41,17 +42,34 @@ def test_the_report_is_one_file_with_every_part(classify):
     assert report.rows("Training data")[0][1:4] == ["1", "3", "36"]
 
 
-def test_the_figure_to_quote_is_the_result_and_twins_are_named(classify):
+def test_the_range_leads_and_twins_are_named(classify):
     twins = [(box(row, column, 3, 3), n) for row in ROWS for column, n in ((1, "oak"), (6, "elm"))]
     report = classify(TRAINING=memory_layer([*twins, (box(9, 13, 2, 3), "pond")]))
     accuracy = classify.results["OVERALL_ACCURACY"]
     assert accuracy < 0.8
-    assert report.texts("b")[0] == f"{accuracy:.1%}"
+    low, high = classify.results["ACCURACY_LOW"], classify.results["ACCURACY_HIGH"]
+    assert report.texts("b")[0] == f"Probably {low:.0%} to {high:.0%} of this map is right."
+    assert report.texts("b")[2:4] == [f"{accuracy:.0%}", f"{classify.results['KAPPA']:.2f}"]
+    cells = re.findall(r"(\w+) mapped as \1: ([\d,]+)", report.html)
+    assert sum(int(n.replace(",", "")) for _, n in cells) == pytest.approx(1e4 * accuracy, abs=3)
     summary = text_of(report.section("Summary"))
-    assert f"to quote is {accuracy:.1%} on new ground" in summary
-    assert "“elm” and “oak” cannot be told apart" in summary
+    assert "to quote is" not in summary
+    assert re.search("“(elm|oak)” and “(elm|oak)” cannot be told apart", summary), summary
     assert "“pond” has only one polygon" in summary
     assert "“pond” has fewer than 10 pixels" in summary
+
+
+def test_one_wrong_sample_is_named_and_no_merger_advised(classify):
+    rows = plots(["water", "forest", "town"], range(1, 22, 5))
+    report = classify(TRAINING=memory_layer([*rows, (box(4, 17, 12, 3), "water")]))
+    summary = text_of(report.section("Summary"))
+    assert "FID 16 is “water” but looks like “forest”" in summary
+    assert "merge" not in summary
+
+
+def test_the_title_names_the_layer(classify, tiny):
+    layer = QgsRasterLayer(str(tiny.scene), "Prepared image")
+    assert classify(INPUT=layer).texts("h1") == ["Classification of Prepared image"]
 
 
 def test_sound_training_gets_no_warnings(classify):

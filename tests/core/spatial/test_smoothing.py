@@ -114,9 +114,11 @@ def test_gathering_finds_each_valid_position_in_order(seed):
     shape = tuple(rng.integers(1, 900, 2))
     image = np.indices(shape).transpose(1, 2, 0).astype(np.float32)
     valid = rng.random(shape) < 0.9
-    positions = np.vstack([rng.integers(0, shape, (200, 2)), spread_positions(shape)])
+    positions = np.vstack(
+        [rng.integers(0, shape, (200, 2)), spread_positions(ArrayScene(image, valid))]
+    )
     same = Projection.linear(np.eye(2))
-    found = gather(
+    found, _ = gather(
         ArrayScene(image, valid),
         same,
         positions,
