@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from qgis.core import QgsGeometry, QgsPointXY, QgsWkbTypes
@@ -11,6 +12,7 @@ from ..core.assess.stratified import allocate, shortlist_limits
 from ..core.descriptions import MapClass
 from ..core.errors import HyperpursuitError
 from ..core.options import RANGES
+from .files.maps.blind_form import blind_form
 from .files.maps.map_sample import draw_pixels
 from .files.maps.map_survey import survey
 from .files.maps.references import MAP_CLASS_FIELD, NUMBER_FIELD, REFERENCE_FIELD, STRATUM_FIELD
@@ -18,6 +20,7 @@ from .files.raster.grid import Grid
 from .files.write.vector_output import make_feature, make_fields
 from .framework import declare
 from .framework.base import Algorithm, Group
+from .framework.destinations import Style
 from .framework.job import Job
 from .framework.mapping import class_map_input, open_class_map
 
@@ -74,7 +77,9 @@ class Sample(Algorithm):
                 class_map, np.array(values), counts, shortlist_limits(counts, areas, sizes),
                 job.integer("SEED"), monitor, lambda done: monitor.progress(0.3 + 0.7 * done),
             )  # fmt: skip
-        _write(job, class_map.grid, classes, *drawn)
+            in_legend = (class_map.names.keys() | values) - class_map.unclassified
+            form = partial(blind_form, class_map.classes(sorted(in_legend)))
+        _write(job, class_map.grid, classes, form, *drawn)
 
 
 def _allocate(
@@ -101,6 +106,7 @@ def _write(
     job: Job,
     grid: Grid,
     classes: Sequence[MapClass],
+    form: Style,
     rows: np.ndarray,
     columns: np.ndarray,
     strata: np.ndarray,
@@ -113,4 +119,5 @@ def _write(
         )
         for number, (stratum, point) in enumerate(zip(strata, points), start=1)
     )
-    job.write_vector("OUTPUT", make_fields(COLUMNS), features, QgsWkbTypes.Type.Point, grid.crs)
+    fields = make_fields(COLUMNS)
+    job.write_vector("OUTPUT", fields, features, QgsWkbTypes.Type.Point, grid.crs, form)

@@ -17,15 +17,21 @@ from qgis.core import (
     NULL,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
+    QgsProcessingFeatureSource,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterNumber,
+    QgsProcessingUtils,
     QgsProperty,
     QgsRasterLayer,
+    QgsVectorLayer,
 )
 
 from ...core.errors import HyperpursuitError
 from ..files.gdal_calls import gdal_errors, returned
 from ..files.raster.raster_file import require_bands
+from ..files.samples.label_values import UNDECODED, not_utf8_error
+from ..files.samples.tables import table_below_titles
 from .declare import Parameter, is_optional, takes_folder
 
 _OPENING_ADVICE = (
@@ -70,6 +76,24 @@ def given_raster(
     return layer if layer.isValid() else None
 
 
+def given_vector(
+    algorithm: QgsProcessingAlgorithm,
+    parameters: dict[str, Any],
+    name: str,
+    context: QgsProcessingContext,
+) -> tuple[QgsProcessingFeatureSource | None, QgsVectorLayer | None]:
+    """The features and their layer. A table with rows above its header is read afresh."""
+    if isinstance(given := parameters.get(name), QgsProcessingFeatureSourceDefinition):
+        location, _ = given.source.valueAsString(context.expressionContext())
+        layer = QgsProcessingUtils.mapLayerFromString(location, context)
+    else:
+        layer = algorithm.parameterAsVectorLayer(parameters, name, context)
+        table = table_below_titles(str(given_value(parameters, name, context)), layer)
+        if table is not None:
+            return QgsProcessingFeatureSource(table, context), table
+    return algorithm.parameterAsSource(parameters, name, context), layer
+
+
 def given_list(
     parameters: dict[str, Any], name: str, context: QgsProcessingContext
 ) -> Iterator[dict[str, Any]]:
@@ -103,11 +127,12 @@ def check_values(
             for item in given_list(parameters, name, context):
                 _check_raster(name, item[name], given_raster(algorithm, item, name, context))
         elif kind == "source":
-            if algorithm.parameterAsSource(parameters, name, context) is None:
+            if given_vector(algorithm, parameters, name, context)[0] is None:
                 _refuse_vector(name, value, given_raster(algorithm, parameters, name, context))
         elif kind == "field":
             parent = parameter.parentLayerParameterName()
-            _check_field(name, value, algorithm.parameterAsSource(parameters, parent, context))
+            source, _layer = given_vector(algorithm, parameters, parent, context)
+            _check_field(name, value, source)
 
 
 def unknown_names(algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any]) -> Iterator[str]:
@@ -177,6 +202,8 @@ def _check_raster(name: str, value: Any, layer: QgsRasterLayer | None) -> None:
 
 def _check_field(name: str, value: Any, source: Any) -> None:
     if source is not None and source.fields().lookupField(str(value)) < 0:
+        if any(UNDECODED in field for field in source.fields().names()):
+            raise not_utf8_error(f"{name}: the header of {source.sourceName()}")
         raise HyperpursuitError(
             f"{name}: {source.sourceName()} has no field {value!r}. "
             f"Its fields are: {', '.join(source.fields().names()) or 'none'}."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Union
 
 from qgis.core import (
     QgsFeatureRenderer,
@@ -28,6 +28,8 @@ from .checks import given_value
 from .locations import raster_target, vector_target
 
 STYLE_NAME = "hyperpursuit"
+# How a vector output is drawn, or a function that sets up more of its layer, such as the form.
+Style = Union[QgsFeatureRenderer, Callable[[QgsVectorLayer], None]]
 
 
 class Destinations:
@@ -46,7 +48,7 @@ class Destinations:
         self._monitor = monitor
         self._warn = warn
         self._not_files: dict[str, Layer] = {}
-        self._renderers: dict[str, QgsFeatureRenderer] = {}
+        self._styles: dict[str, Style] = {}
 
     def _as_given(self, name: str) -> str:
         """The destination before QGIS has made up a path for a temporary one."""
@@ -73,14 +75,14 @@ class Destinations:
                 self.files.protect(name, location)
         self.files.require_replaceable()
 
-    def write(self, name: str, layer: Layer, renderer: QgsFeatureRenderer | None) -> None:
-        if renderer is not None:
-            self._renderers[name] = renderer
+    def write(self, name: str, layer: Layer, style: Style | None) -> None:
+        if style is not None:
+            self._styles[name] = style
         if name in self.files.targets:
             staged, table = self.files.staged(name), self.files.targets[name].layer
             write_layer(layer, staged, table, self._monitor)
-            if renderer is not None and table is None and not self.files.shares_style(name):
-                staged.with_suffix(".qml").write_text(_style_text(layer, renderer), "utf-8")
+            if style is not None and table is None and not self.files.shares_style(name):
+                staged.with_suffix(".qml").write_text(_style_text(layer, style), "utf-8")
         else:
             self._not_files[name] = layer
 
@@ -99,13 +101,13 @@ class Destinations:
     def _finish_style(self, name: str, uri: str) -> None:
         """Save a database layer's style, or say why an output has no .qml."""
         target, kind = self.files.targets[name], self._algorithm.parameterDefinition(name).type()
-        has_style = name in self._renderers or kind == "rasterDestination"
+        has_style = name in self._styles or kind == "rasterDestination"
         if has_style and target.layer is None and self.files.shares_style(name):
             self._warn(
                 f"{name} is saved without its style, since {target.path.stem}.qml would restyle an "
                 "input too. For a styled result, give it a name that no input has."
             )
-        elif has_style and target.layer and (problem := _save_style(uri, self._renderers[name])):
+        elif has_style and target.layer and (problem := _save_style(uri, self._styles[name])):
             self._warn(
                 f"{name} is saved without its style: {problem.strip(' .')}. "
                 "Check that the disk has room."
@@ -126,9 +128,9 @@ class Destinations:
             self._parameters, name, self._context, layer.fields, layer.geometry_type, layer.crs
         )
         fill_sink(sink, layer.features, name, self._monitor)
-        if name in self._renderers:
+        if name in self._styles:
             created = QgsProcessingUtils.mapLayerFromString(uri, self._context)
-            created.setRenderer(self._renderers[name].clone())
+            _apply(self._styles[name], created)
         return uri
 
     def _load_styled(self, name: str, uri: str) -> None:
@@ -149,18 +151,25 @@ class Destinations:
             self._context.addLayerToLoadOnCompletion(uri, details)
 
 
-def _style_text(layer: Layer, renderer: QgsFeatureRenderer) -> str:
+def _apply(style: Style, layer: QgsVectorLayer) -> None:
+    if isinstance(style, QgsFeatureRenderer):
+        layer.setRenderer(style.clone())
+    else:
+        style(layer)
+
+
+def _style_text(layer: Layer, style: Style) -> str:
     """A .qml, for us to write: QGIS would not notice a full disk."""
     styled = QgsMemoryProviderUtils.createMemoryLayer("", layer.fields, layer.geometry_type)
-    styled.setRenderer(renderer.clone())
+    _apply(style, styled)
     styled.exportNamedStyle(document := QDomDocument())
     return document.toString(2)
 
 
-def _save_style(uri: str, renderer: QgsFeatureRenderer) -> str:
-    """Make `renderer` the default style of a layer in a database. Gives the error, if any."""
+def _save_style(uri: str, style: Style) -> str:
+    """Make `style` the default style of a layer in a database. Gives the error, if any."""
     layer = QgsVectorLayer(uri, "", "ogr")
-    layer.setRenderer(renderer.clone())
+    _apply(style, layer)
     # Saving over a style of the same name would open a dialog, even with no one to answer.
     n_own, ids, names, *_ = layer.listStylesInDatabase()
     for style_id, name in zip(ids[:n_own], names):

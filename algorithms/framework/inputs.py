@@ -10,15 +10,12 @@ from qgis.core import (
     QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
-    QgsProcessingFeatureSourceDefinition,
-    QgsProcessingUtils,
-    QgsVectorLayer,
 )
 
 from ..files.raster.raster_input import RasterInput
 from ..files.samples.vector_input import VectorInput
 from ..files.write.outputs import Location
-from .checks import given_list, given_raster, given_value
+from .checks import given_list, given_raster, given_value, given_vector
 from .command import command_line
 from .declare import is_class_map
 from .locations import files_of
@@ -61,24 +58,12 @@ def read_inputs(
             inputs.raster_lists[name] = [RasterInput.of(layer) for layer in layers]
             inputs.files[name] = [file for layer in layers for file in files_of(layer)]
         elif kind == "source":
-            source = algorithm.parameterAsSource(parameters, name, context)
-            if (layer := _vector_layer(algorithm, parameters, name, context)) is not None:
+            source, layer = given_vector(algorithm, parameters, name, context)
+            if layer is not None:
                 _load_saved_style(layer, context)
                 inputs.files[name] = files_of(layer)
             inputs.vectors[name] = VectorInput.of(source, name, context.transformContext(), layer)
     return inputs
-
-
-def _vector_layer(
-    algorithm: QgsProcessingAlgorithm,
-    parameters: dict[str, Any],
-    name: str,
-    context: QgsProcessingContext,
-) -> QgsVectorLayer | None:
-    if isinstance(given := parameters[name], QgsProcessingFeatureSourceDefinition):
-        location, _ = given.source.valueAsString(context.expressionContext())
-        return QgsProcessingUtils.mapLayerFromString(location, context)
-    return algorithm.parameterAsVectorLayer(parameters, name, context)
 
 
 def _load_saved_style(layer: QgsMapLayer, context: QgsProcessingContext) -> None:

@@ -10,7 +10,6 @@ from typing import Any
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsFeature,
-    QgsFeatureRenderer,
     QgsFields,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -25,7 +24,7 @@ from ..files.samples.vector_input import VectorInput
 from ..files.write.outputs import Location
 from ..files.write.vector_output import Layer, make_feature, make_fields, plain
 from .checks import given_value
-from .destinations import Destinations
+from .destinations import Destinations, Style
 from .inputs import Inputs
 
 
@@ -126,13 +125,13 @@ class Job:
         features: Iterable[QgsFeature],
         geometry_type: int = QgsWkbTypes.Type.NoGeometry,
         crs: QgsCoordinateReferenceSystem | None = None,
-        renderer: QgsFeatureRenderer | None = None,
+        style: Style | None = None,
     ) -> None:
-        """Write a vector output, if it was asked for. `renderer` is its style."""
+        """Write a vector output, if it was asked for."""
         if self.has(name):
             crs = QgsCoordinateReferenceSystem() if crs is None else crs
             layer = Layer(fields, list(self.cancellable(features)), geometry_type, crs)
-            self._destinations.write(name, layer, renderer)
+            self._destinations.write(name, layer, style)
 
     def write_table(
         self, name: str, columns: Mapping[str, type], rows: Iterable[Sequence[Any]]

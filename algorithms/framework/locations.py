@@ -11,6 +11,7 @@ from qgis.core import QgsDataSourceUri, QgsMapLayer, QgsProviderRegistry
 from ...core.errors import HyperpursuitError
 from ..files.gdal_calls import gdal_errors, returned
 from ..files.raster.envi import with_short_lines
+from ..files.samples.tables import FILE_PROPERTY
 from ..files.write.geopackage import DATABASE_SUFFIXES
 from ..files.write.outputs import Location
 from ..files.write.vector_output import driver_for
@@ -57,6 +58,7 @@ def files_of(layer: QgsMapLayer) -> list[Location]:
     `pathlib` raises errors for them. `os.path.exists` just says no.
     """
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    parts.setdefault("path", layer.customProperty(FILE_PROPERTY))
     found = []
     if os.path.exists(parts.get("path") or ""):
         path = Path(parts["path"])

@@ -285,6 +285,25 @@ def test_assess_recognises_the_points_of_this_map_only(run, assess, stripes, tmp
     assert "drawn from another map" in metrics["notes"][0]
 
 
+@pytest.mark.parametrize("output", ["a.gpkg", "a.shp", "TEMPORARY_OUTPUT"])
+def test_points_are_labelled_blind_and_assessed_by_that_field(run, stripes, tmp_path, output):
+    name_in_categories(stripes)
+    target = tmp_path / output if "." in output else output
+    uri = run("sample", INPUT=stripes, OUTPUT=target, N_POINTS=9)["OUTPUT"]
+    layer = QgsVectorLayer(uri) if "." in output else run.context.getMapLayer(uri)
+    widgets = {field.name(): field.editorWidgetSetup() for field in layer.fields()}
+    hidden = [each.name for each in layer.attributeTableConfig().columns() if each.hidden]
+    assert list(filter(None, hidden)) == ["stratum", "map_class"]
+    assert widgets["stratum"].type() == widgets["map_class"].type() == "Hidden"
+    choices = [value for each in widgets["reference"].config()["map"] for value in each.values()]
+    assert choices[1:] == [*NAMES[1:3], "Not in the legend"]
+
+    column = layer.fields().lookupField("reference")
+    labels = {point.id(): {column: choices[int(point["stratum"])]} for point in layer.getFeatures()}
+    assert layer.dataProvider().changeAttributeValues(labels)
+    assert run("assess", INPUT=stripes, REFERENCE=layer)["OVERALL_ACCURACY"] == 2 / 3
+
+
 def test_too_few_points_are_refused(refused, stripes, tmp_path):
     assert "at least 6" in refused("sample", INPUT=stripes, OUTPUT=tmp_path / "a.gpkg", N_POINTS=5)
 

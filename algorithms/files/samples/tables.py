@@ -34,6 +34,7 @@ WKT_FIELD = "wkt"  # GDAL's name for a column of geometries
 TEXT_SUFFIXES, SHEET_SUFFIXES = (".csv", ".tsv", ".txt"), (".xlsx", ".ods")
 MISSING = (None, "na", "n/a", "#n/a")  # as `label_of` gives what R and spreadsheets write
 DELIMITERS = ",;\t|"
+FILE_PROPERTY = "hyperpursuit/file"  # of a table in memory: the file that no output may replace
 HEADER_ROWS = 100  # our choice: more than any title takes
 
 
@@ -149,6 +150,7 @@ def _table(path: Path, rows: Iterator[Sequence[object]]) -> QgsVectorLayer | Non
 def _empty_layer(path: Path, names: Sequence[str], geometry: str) -> QgsVectorLayer:
     fields = "".join(f"&field={quote(name, safe='')}:string(0)" for name in names)
     layer = QgsVectorLayer(f"{geometry}?{fields}", path.stem, "memory")
+    layer.setCustomProperty(FILE_PROPERTY, str(path))
     prj = path.with_suffix(".prj")
     wkt = prj.read_text("utf-8", "replace") if prj.is_file() else ""
     layer.setCrs(QgsCoordinateReferenceSystem.fromWkt(wkt))

@@ -7,7 +7,7 @@ from hyperpursuit.algorithms.files.samples.label_doubts import doubts
 from hyperpursuit.algorithms.files.samples.tables import read_coordinates
 from hyperpursuit.core.errors import HyperpursuitError
 
-from builders import NORTH, WEST, box, memory_layer, read_raster, write_layer
+from builders import NORTH, WEST, box, memory_layer, read_raster, read_rows, write_layer
 
 NAMES = ["дом", "лес", "поле"]
 POINTS = [
@@ -24,11 +24,46 @@ def inputs(tiny, tmp_path):
     return tiny.quick | {"OUTPUT": tmp_path / "map.tif"}
 
 
-@pytest.mark.parametrize("text", [TABLE, EUROPEAN, EUROPEAN.replace(";", "\t")])
-def test_a_table_gives_the_clean_map(run, inputs, tiny, tmp_path, text):
-    (table := tmp_path / "points.csv").write_bytes(text.encode())
+SAVED = {
+    "clean": TABLE,
+    "european": EUROPEAN,
+    "tabs": EUROPEAN.replace(";", "\t"),
+    "sep": "\ufeffsep=;\r\n" + EUROPEAN.replace("\n", "\r\n"),
+    "title": "Plots\n\n" + TABLE,
+    "padded titles": "Plots, June;;\nx is east;;\n;;\n" + EUROPEAN + ";;\n",
+    "notes": TABLE + "NA,NA,лес\nSource: survey\n",
+    "wkt": "Plots\nWKT;class\n" + "".join(f"POINT ({x} {y});{n}\n" for x, y, n in POINTS),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_table_gives_the_clean_map(run, inputs, tiny, tmp_path, form):
+    (table := tmp_path / "points.csv").write_bytes(SAVED[form].encode())
     run("classify", **inputs | {"TRAINING": table})
     assert (read_raster(inputs["OUTPUT"]) == tiny.truth).all()
+
+
+def test_a_spreadsheet_may_have_a_title(run, inputs, tiny, tmp_path):
+    rows = [("Plots", None, None), ("x", "y", "class"), *(map(str, row) for row in POINTS)]
+    layer = memory_layer([(None, *row) for row in rows], dict.fromkeys("abc", str), "None")
+    run("classify", **inputs | {"TRAINING": write_layer(tmp_path / "a.xlsx", layer)})
+    assert (read_raster(inputs["OUTPUT"]) == tiny.truth).all()
+
+
+def test_a_table_with_a_title_keeps_its_fields_and_is_never_replaced(run, refused, tmp_path):
+    names = ["x", "y", "Класс (1:5) & 100%"]
+    (table := tmp_path / "a.csv").write_text("Plots\n" + TABLE.replace("class", names[2]), "utf-8")
+    inputs = {"INPUT": table, "CLASS_FIELD": names[2], "VALIDATION": tmp_path / "v.gpkg"}
+    assert "another name" in refused("split", **inputs, TRAINING=table)
+    run("split", **inputs, TRAINING=tmp_path / "t.gpkg")
+    assert list(read_rows(tmp_path / "t.gpkg")[0])[-3:] == names
+
+
+@pytest.mark.parametrize(("field", "encoding"), [("класс", "cp1251"), ("class", "utf-16")])
+def test_a_header_that_is_not_utf8_is_refused(refused, inputs, tmp_path, field, encoding):
+    (table := tmp_path / "a.csv").write_bytes(TABLE.replace("class", field).encode(encoding))
+    message = refused("classify", **inputs | {"TRAINING": table, "CLASS_FIELD": field})
+    assert "not valid UTF-8" in message
 
 
 @pytest.mark.parametrize(
