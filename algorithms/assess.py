@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..core.errors import HyperpursuitError
 from .files.maps.class_map import ClassMap
 from .files.maps.map_accuracy import DESIGNS, MapAccuracy, compare_with_reference
+from .files.maps.merges import with_merges
 from .files.maps.numbering import require_same_names, require_same_numbers
 from .files.maps.references import (
     REFERENCE_FIELD,
@@ -95,6 +96,7 @@ class Assess(Algorithm):
             reference_name, checked = _check(job, class_map)
             design = checked.evident_design if job.text("DESIGN") == "auto" else job.text("DESIGN")
             by_value = job.text("MATCH") == "value"
+            checked = with_merges(class_map, checked, by_value)
             accuracy = compare_with_reference(
                 class_map, checked.survey, checked.pairs, checked.legend, design, by_value
             )

@@ -60,7 +60,6 @@ class Tidy(Algorithm):
             f"{c.name} is now {new.name}" for c in classes if (new := becomes[c.value]) != c
         ]:
             monitor.log(f"{'; '.join(changes)}.")
-            monitor.warn("To assess this map, relabel the reference samples in the same way.")
         if min_pixels > 1:
             monitor.log(
                 f"Patches of fewer than {min_pixels:,} pixels held {tidied.n_changed:,} pixels "

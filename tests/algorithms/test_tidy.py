@@ -91,6 +91,21 @@ def test_assess_finds_the_classes_by_name(run, tidied):
 
 
 @pytest.mark.parametrize(
+    "labels", [(1, 2, 7), ("oak", "Pine, old", "7"), ("Forest", "Oak", "Water & <ice>")]
+)
+def test_assess_merges_the_reference_as_the_map_was(run, tidied, tmp_path, labels):
+    once = tidied(STRIPES, MERGE="Forest = 2 + 1")
+    twice = run("tidy", INPUT=once, MERGE="Lake = 7", OUTPUT=tmp_path / "twice.tif")["OUTPUT"]
+    plots = [(box(0, 4 * i, 6, 4), label) for i, label in enumerate(labels)]
+    plots[0] = box(0, 0, 6, 3), labels[0]
+    reference = memory_layer([*plots, (box(0, 3, 6, 1), labels[2])])  # the map is wrong there
+    for path in (once, twice):
+        results = run("assess", INPUT=path, REFERENCE=reference, CLASS_FIELD="class")
+        assert results["OVERALL_ACCURACY"] == pytest.approx(11 / 12)
+        assert "as Forest" in run.log
+
+
+@pytest.mark.parametrize(
     ("merge", "reason"),
     [
         ("Oak + Birch", "no class 'Birch'. Its classes are Oak (1)"),

@@ -18,6 +18,7 @@ from ....core.monitor import Monitor
 from ....core.spatial.patches import SmallPatches
 from ..gdal_calls import close, gdal_errors, gdal_settings, returned
 from ..maps.class_map import ClassMap, Progress
+from ..maps.merges import record_of
 from ..raster.nodata import Nodata
 from .map_output import store_legend
 from .raster_output import ADVICE, RasterWriter
@@ -62,6 +63,7 @@ def write_tidied(
         again = class_map.scan(merged, monitor, lambda done: progress(0.8 + 0.2 * done))
         with RasterWriter(path, class_map.grid, 1, dtype, nodata) as writer, again as results:
             writer.name_bands(["Class"])
+            writer.bands[0].SetMetadata(record_of(class_map, becomes))
             store_legend(writer.bands[0], legend, dtype)
             for window, before in results:
                 writer.write(window, stored[codes := copy.read(window)])
