@@ -131,7 +131,7 @@ def read_labels(
         monitor.log(note)
     warnings = doubts(layer.role, drawn.columns[class_field], drawn.columns.get(name_field, ()))
     for warning in warnings:
-        getattr(monitor, "warn", monitor.log)(warning)
+        monitor.warn(warning)
     return _without_empty_classes(replace(found, notes=(*warnings, *notes), name_field=name_field))
 
 
