@@ -16,15 +16,17 @@ class Predict(Algorithm):
     TAGS = ("predict", "classify", "land cover", "batch", "map")
     HELP = """Makes a class map from an image and a saved model.
 
-    Bands are matched by wavelength where the image and the model both have them, and otherwise
-    by position. The image must be in the same units as the training image, after its own scale
-    and offset; one that plainly is not is refused."""
+    Bands are matched by wavelength where the image and the model both have them, or else by name,
+    or else by position. An image that is plainly unlike the training image, as in other units or
+    another season, is refused unless you ask for it to be adjusted. Sea and cloud do not count
+    against it."""
 
     def declare(self) -> list[Definition]:
         return [
             parameters.scene(),
             parameters.model_input(),
             parameters.mask(),
+            parameters.if_unlike(),
             *parameters.nodata_options(),
             *parameters.map_outputs(),
         ]

@@ -18,13 +18,14 @@ class Transform(Algorithm):
     HELP = """Computes a saved model's features for an image, so that several images are reduced
     in the same way.
 
-    Bands are matched and units are checked as in Apply a model. If the model smooths its
+    Bands are matched and the image is checked as in Apply a model. If the model smooths its
     features, they are written smoothed."""
 
     def declare(self) -> list[Definition]:
         return [
             parameters.scene(),
             parameters.model_input(),
+            parameters.if_unlike(),
             *parameters.nodata_options(),
             reduced_output(),
         ]

@@ -3,6 +3,7 @@
 Imports run down this list, and the names below are the public ones.
 
     estimators, arrays, saved, migration, ... Python's interface, and the model file
+    admission, band_matching, judgement, ...  a saved model and another image
     fit/                                      from samples to a model
     assess/                                   accuracy, areas, suspects
     model, methods                            a fitted model, and the table of methods
@@ -12,19 +13,27 @@ Imports run down this list, and the names below are the public ones.
     monitor, errors
 """
 
+from .admission import Admission
+from .band_metadata import BandMetadata
 from .errors import HyperpursuitError
 from .estimators import Classifier, ProjectionPursuit
+from .grid.stored import StoredScene
 from .grid.windows import tiles
 from .model import NODATA, TILE, UNCLASSIFIED
+from .monitor import Monitor
 from .saved import parse_model
 
 __all__ = [
     "NODATA",
     "TILE",
     "UNCLASSIFIED",
+    "Admission",
+    "BandMetadata",
     "Classifier",
     "HyperpursuitError",
+    "Monitor",
     "ProjectionPursuit",
+    "StoredScene",
     "parse_model",
     "tiles",
 ]

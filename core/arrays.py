@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .conventions import flat_labels
 from .descriptions import MAX_CLASSES
-from .errors import HyperpursuitError
+from .errors import HyperpursuitError, NotNumbers
 from .grid.scene import ArrayScene
 from .grid.windows import Window
 from .numerics import lazy_scipy as scipy
@@ -46,7 +47,7 @@ def pixel_samples(
 ) -> tuple[Samples, np.ndarray]:
     """Samples, and the sorted labels that their class indices stand for."""
     spectra = checked_spectra(spectra)
-    labels = one_each(labels, "labels", (len(spectra),))
+    labels = one_each(flat_labels(labels), "labels", (len(spectra),))
     classes = _classes(labels)
     samples = Samples.from_arrays(spectra.astype(np.float64, copy=False), labels)
     if groups is None:
@@ -78,18 +79,35 @@ def image_samples(scene: ArrayScene, labels: ArrayLike) -> tuple[Samples, np.nda
 
 def _numbers(array: ArrayLike, name: str, axes: tuple[str, ...], n_bands: int | None) -> np.ndarray:
     advice = f"Give the {name} as a dense array of real numbers, of shape ({', '.join(axes)})."
+    if hasattr(array, "toarray"):
+        raise HyperpursuitError(f"Cannot read the {name}: sparse input is not supported. {advice}")
     try:
         values = np.asarray(array)
         values = values.astype(np.float64) if values.dtype.kind in "Ob" else values
     except (ValueError, TypeError) as error:
-        raise HyperpursuitError(f"Cannot read the {name}: {error}. {advice}") from error
-    if values.dtype.kind not in "iuf" or values.ndim != len(axes) or not values.size:
-        raise HyperpursuitError(f"Got {values.dtype} values of shape {values.shape}. {advice}")
-    if n_bands not in (None, values.shape[-1]):
+        raise NotNumbers(f"Cannot read the {name}: {error}. {advice}") from error
+    if problem := _problem(values, len(axes), n_bands):
         raise HyperpursuitError(
-            f"Got {values.shape[-1]} bands, but the fit was made with {n_bands}. {advice}"
+            f"Got {values.dtype} values of shape {values.shape}. {problem}. {advice}"
         )
     return values
+
+
+def _problem(values: np.ndarray, n_axes: int, n_bands: int | None) -> str:
+    """What is wrong with an array, if anything, in scikit-learn's phrases."""
+    if values.dtype.kind not in "iuf":
+        return f"{'Complex' if values.dtype.kind == 'c' else 'Such'} data not supported"
+    if values.ndim != n_axes:
+        return "Reshape your data"
+    if not values.size:
+        kind = "pixel" if values.shape[-1] else "feature"
+        return f"It has 0 {kind}(s) (shape={values.shape}) while a minimum of 1 is required"
+    if n_bands not in (None, found := values.shape[-1]):
+        return (
+            f"X has {found} features, but Hyperpursuit is expecting {n_bands} features as input, "
+            "the bands of the fit"
+        )
+    return ""
 
 
 def _unmasked(array: ArrayLike, values: np.ndarray) -> np.ndarray:
@@ -106,7 +124,7 @@ def _classes(labels: np.ndarray) -> np.ndarray:
     except TypeError as error:
         raise HyperpursuitError(f"The labels are of mixed types, or missing. {advice}") from error
     if classes.dtype.kind == "f" and not all(map(float.is_integer, classes.tolist())):
-        raise HyperpursuitError(f"The labels are continuous, or NaN. {advice}")
+        raise HyperpursuitError(f"Unknown label type: continuous, or NaN. {advice}")
     if not 2 <= len(classes) <= MAX_CLASSES:
         raise HyperpursuitError(
             f"The labels hold {len(classes):,} class{'' if len(classes) == 1 else 'es'}; "

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import checked_scene, checked_spectra, image_samples, one_each, pixel_samples
+from .conventions import check_names, column_names, flat_labels, not_fitted
 from .errors import HyperpursuitError
 from .fit.training import fit
 from .grid.scene import Scene
@@ -79,8 +80,18 @@ class _Estimator:
 
     def _n_bands(self) -> int:
         if "n_features_in_" not in vars(self):
-            raise HyperpursuitError(f"This {type(self).__name__} is not fitted; call fit first.")
+            raise not_fitted(self)
         return vars(self)["n_features_in_"]
+
+    def _keep_names(self, spectra: object) -> None:
+        """A DataFrame's columns become `feature_names_in_`. A fit without any forgets them."""
+        vars(self).pop("feature_names_in_", None)
+        if (names := column_names(spectra)) is not None:
+            self.feature_names_in_ = names
+
+    def _checked(self, spectra: ArrayLike) -> np.ndarray:
+        check_names(vars(self).get("feature_names_in_"), column_names(spectra))
+        return checked_spectra(spectra, self._n_bands())
 
 
 @dataclass(eq=False, repr=False)
@@ -105,11 +116,12 @@ class ProjectionPursuit(_Estimator):
         found = preprocess(samples, replace(options, preprocess="ppp"))
         self.projection_, self.group_edges_ = found.projection, found.edges
         self.components_, self.n_features_in_ = found.projection.matrix.T, found.projection.n_inputs
+        self._keep_names(spectra)
         return self
 
     def transform(self, spectra: ArrayLike) -> np.ndarray:
         """The features, (pixels, groups)."""
-        spectra = checked_spectra(spectra, self._n_bands())
+        spectra = self._checked(spectra)
         return self.projection_(spectra)
 
     def fit_transform(
@@ -117,9 +129,10 @@ class ProjectionPursuit(_Estimator):
     ) -> np.ndarray:
         return self.fit(spectra, y, groups).transform(spectra)
 
-    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         """A name for each feature, from the numbers of its first and last band."""
         self._n_bands()
+        check_names(vars(self).get("feature_names_in_"), input_features)
         bounds = zip(self.group_edges_, self.group_edges_[1:])
         return np.array([f"bands_{start + 1}_{stop}" for start, stop in bounds], object)
 
@@ -162,7 +175,9 @@ class Classifier(_Estimator):
         """
         if self.enhance or self.spatial not in ("auto", "none"):
             raise HyperpursuitError("enhance and spatial need an image; call fit_image instead.")
-        return self._fit(*pixel_samples(spectra, y, groups), None)
+        self._fit(*pixel_samples(spectra, y, groups), None)
+        self._keep_names(spectra)
+        return self
 
     def fit_image(self, image: ArrayLike, labels: ArrayLike) -> Classifier:
         """Learn from a (rows, columns, bands) image and (rows, columns) labels, 0 for none.
@@ -170,16 +185,18 @@ class Classifier(_Estimator):
         This allows the spatial step. Masked and non-finite pixels are nodata.
         """
         scene = checked_scene(image)
-        return self._fit(*image_samples(scene, labels), scene)
+        self._fit(*image_samples(scene, labels), scene)
+        self._keep_names(None)
+        return self
 
     def predict(self, spectra: ArrayLike) -> np.ndarray:
         """The label of each of the (pixels, bands) spectra, from the spectrum alone."""
-        spectra = checked_spectra(spectra, self._n_bands())
+        spectra = self._checked(spectra)
         return self._labels(self.model_.predict(spectra))
 
     def predict_proba(self, spectra: ArrayLike) -> np.ndarray:
         """Probabilities, (pixels, classes), in the order of `classes_`."""
-        spectra = checked_spectra(spectra, self._n_bands())
+        spectra = self._checked(spectra)
         return self.model_.predict_proba(spectra)
 
     def predict_image(self, image: ArrayLike) -> np.ma.MaskedArray:
@@ -190,7 +207,7 @@ class Classifier(_Estimator):
 
     def transform(self, spectra: ArrayLike) -> np.ndarray:
         """The extracted features, (pixels, features)."""
-        spectra = checked_spectra(spectra, self._n_bands())
+        spectra = self._checked(spectra)
         return self.model_.transform(spectra)
 
     def fit_transform(
@@ -203,10 +220,10 @@ class Classifier(_Estimator):
     ) -> float:
         """Overall accuracy. Unclassified pixels count as wrong."""
         predicted = self.predict(spectra)
-        right = predicted == one_each(y, "labels", predicted.shape)
+        right = predicted == one_each(flat_labels(y), "labels", predicted.shape)
         return float(np.average(right, weights=sample_weight))
 
-    def _fit(self, samples: Samples, classes: np.ndarray, scene: Scene | None) -> Classifier:
+    def _fit(self, samples: Samples, classes: np.ndarray, scene: Scene | None) -> None:
         samples, options = self._prepared(samples)
         if options.threshold and str(self.unclassified) in samples.class_names:
             raise HyperpursuitError(
@@ -215,7 +232,6 @@ class Classifier(_Estimator):
             )
         self.model_ = fit(samples, options, scene)
         self.classes_, self.n_features_in_ = classes, self.model_.n_bands
-        return self
 
     def _labels(self, indices: np.ndarray) -> np.ndarray:
         labels = self.classes_

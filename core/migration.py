@@ -14,7 +14,8 @@ def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
     """One classifier becomes the only member. It gives the same map, and the same confidence.
 
     It has no density, so its smoothing is anchored by its own scores, and its threshold stays in
-    its decision's cuts. Raises LookupError or TypeError if a part is missing.
+    its decision's cuts. It knows nothing of its training image, or of ENVI's reflectance factor.
+    Raises LookupError or TypeError if a part is missing.
     """
     fit, view = dict(document["fit"]), SPECTRUM
     if smoothing := fit["smoothing"]:
@@ -26,4 +27,4 @@ def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
     steps = {key: fit.pop(key) for key in ("extraction", "decision")}
     fit["members"] = [{"view": view, "weight": 1.0, **steps}]
     fit |= {"tails": None, "densities": [], "novelty": None, "pixel_sharpness": fit["sharpness"]}
-    return {**document, "fit": fit}
+    return {**document, "reflectance_factor": None, "appearance": None, "fit": fit}

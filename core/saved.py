@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from .appearance import Appearance
 from .descriptions import MAX_BANDS, MAX_CLASSES, Band, MapClass
 from .errors import HyperpursuitError
 from .grid.scene import Block
@@ -21,7 +22,7 @@ FORMAT_NAME = "hyperpursuit-model"
 FORMAT_VERSION = 2
 ADVICE = "Give a MODEL file that Hyperpursuit wrote, or train again."
 # What numpy and the dataclasses raise when the numbers of a model do not fit together.
-MISFITS = (ValueError, TypeError, LookupError, ArithmeticError, MemoryError)
+MISFITS = (ValueError, TypeError, LookupError, ArithmeticError, MemoryError, np.linalg.LinAlgError)
 
 
 @dataclass(frozen=True)
@@ -29,14 +30,24 @@ class SavedModel:
     """A fit, with what is needed to apply it to another raster and to draw the map.
 
     bands : those that the fit reads, out of the `n_raster_bands` of the training raster.
+    reflectance_factor : that raster's in its ENVI header, or 1. The fit takes values that are
+        not divided by it. None for a model from format 1.
     brightness : the least and the greatest of typical training pixels.
+    appearance : that of the training image. None for a model from format 1.
     """
 
     n_raster_bands: int
     bands: tuple[Band, ...]
+    reflectance_factor: float | None
     brightness: tuple[float, ...]
+    appearance: Appearance | None
     classes: tuple[MapClass, ...]
     fit: Model
+
+    @property
+    def reads_envi_keys(self) -> bool:
+        """False for a model from format 1, which must see a file as version 1.0 saw it."""
+        return self.reflectance_factor is not None
 
 
 def model_text(saved: SavedModel) -> str:
@@ -100,6 +111,12 @@ def _check_description(saved: SavedModel) -> None:
     colours = all(re.fullmatch("#[0-9a-fA-F]{6}", entry.colour) for entry in saved.classes)
     _require(colours, "a colour is not of the form #rrggbb")
     _require(len(saved.brightness) == 2, "its brightness is not a range")
+    factor, appearance = saved.reflectance_factor, saved.appearance
+    _require(factor is None or 1e-30 < factor < 1e30, "its reflectance factor is out of range")
+    _require(
+        appearance is None or appearance.metric.n_inputs == len(numbers),
+        "its appearance does not match its bands",
+    )
     _require(0 <= saved.fit.overlap <= TILE, "its spatial step reaches too far")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from ...core.admission import Admission
 from ...core.descriptions import MapClass
 from ...core.model import Model
 from ...core.numerics.blas import has_blas, one_blas_thread
@@ -13,8 +14,9 @@ from ...core.saved import SavedModel
 from ..files.maps.class_map import ClassMap
 from ..files.maps.exclusion import Exclusion
 from ..files.maps.map_survey import MapSummary, MapTally
-from ..files.matching import matching_scene, require_same_scale
+from ..files.matching import admit, matching_scene
 from ..files.model_file import read_model
+from ..files.raster.bands import band_metadata
 from ..files.raster.image import ColourFile, is_paletted, refuse_class_map
 from ..files.raster.raster_file import RasterFile
 from ..files.raster.scene import RasterScene
@@ -77,11 +79,14 @@ def stream_of(job: Job, scene: RasterScene) -> Stream:
 
 @contextmanager
 def open_with_model(job: Job) -> Iterator[tuple[Stream, SavedModel]]:
-    """MODEL, and a pass over the bands of INPUT that it needs, checked to be in its units."""
+    """MODEL, and a pass over the bands of INPUT that it needs, checked as IF_UNLIKE asks."""
     saved = read_model(Path(job.text("MODEL")))
     with open_raster(job, saved) as file:
-        stream = stream_of(job, matching_scene(file, saved, job.monitor))
-        require_same_scale(stream, saved)
+        file.reads_long_lines = saved.reads_envi_keys
+        choice = job.text("IF_UNLIKE")
+        admission = Admission(saved, band_metadata(file), file.name, choice, job.monitor)
+        stream = stream_of(job, matching_scene(file, admission))
+        admit(stream, admission)
         yield stream, saved
 
 

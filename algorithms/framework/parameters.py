@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import fields
 from typing import Any
 
+from ...core.admission import IF_UNLIKE, IF_UNLIKE_LABEL
 from ...core.methods import METHODS
 from ...core.options import RANGES, Options
 from . import declare
@@ -92,6 +93,15 @@ def mask() -> Parameter:
     return declare.advanced(
         declare.vector("MASK", "Area to map", help, optional=True, kind=declare.POLYGONS)
     )
+
+
+def if_unlike() -> Parameter:
+    help = (
+        "What to do when the model plainly does not fit the image, as with other units, an offset "
+        "or another season. stop: refuse it, with the likely cause. adjust: match each band's gain "
+        "and offset to the training image, also for a milder shift. map: go on regardless."
+    )
+    return declare.choice("IF_UNLIKE", IF_UNLIKE_LABEL, help, IF_UNLIKE)
 
 
 def model_input() -> Parameter:

@@ -16,7 +16,8 @@ from qgis.PyQt import sip
 import hyperpursuit
 from hyperpursuit.scripts.headless import Profile
 
-from builders import tiny_scene
+from builders import tiny_scene, write_raster
+from raster_tools import QUICK, set_wavelengths
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -104,3 +105,29 @@ def qgis_process(tmp_path_factory):
 @pytest.fixture
 def tiny(tmp_path):
     return tiny_scene(tmp_path)
+
+
+@pytest.fixture
+def trained(run, tiny, tmp_path):
+    """`trained(BANDS=...)` gives the path of a quick model of the tiny scene."""
+
+    def train(**changes):
+        return Path(
+            run("train", **tiny.inputs | QUICK | changes, MODEL=tmp_path / "m.json")["MODEL"]
+        )
+
+    return train
+
+
+@pytest.fixture
+def twin(tmp_path):
+    """`twin(pixels)` gives the INPUT and OUTPUT with which to apply a model to them."""
+
+    def write(pixels, wavelengths=None):
+        path = write_raster(tmp_path / "twin.tif", pixels)
+        return {
+            "INPUT": path if wavelengths is None else set_wavelengths(path, wavelengths),
+            "OUTPUT": tmp_path / "map.tif",
+        }
+
+    return write

@@ -1,9 +1,13 @@
 """Ways to make a raster's twins, for the tests of reading and writing."""
 
+from pathlib import Path
+
 from osgeo import gdal
 
 from hyperpursuit.algorithms.files.gdal_calls import gdal_errors
 
+# Version 1.0.0 trained this on the tiny scene.
+FORMAT_1 = Path(__file__).with_name("model_format_1.json")
 # Nothing is left to choose, so no folds are run.
 QUICK = {"EXTRACT": "da", "COVARIANCE": "pooled", "PRIORS": "equal", "SPATIAL": "none"}
 
@@ -32,6 +36,10 @@ def set_wavelengths(path, wavelengths):
     return edit_bands(
         path, lambda band: band.SetMetadataItem("wavelength", str(wavelengths[band.GetBand() - 1]))
     )
+
+
+def set_names(path, names):
+    return edit_bands(path, lambda band: band.SetDescription(names[band.GetBand() - 1]))
 
 
 def band_facts(path, fact):

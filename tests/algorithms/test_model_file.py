@@ -1,15 +1,10 @@
-"""Saved models: matching them to other rasters, and refusing damaged ones.
-
-Run this file as a script, with scripts/qgis-python --with-tests, to remake `FORMAT_1`.
-"""
+"""Saved models: matching them to other rasters, and refusing damaged ones."""
 
 from __future__ import annotations
 
 import json
 import random
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,36 +14,12 @@ from hyperpursuit.algorithms.files.model_file import read_model
 from hyperpursuit.core.errors import HyperpursuitError
 from hyperpursuit.core.plain_data import from_plain, to_plain
 from hyperpursuit.core.saved import model_text
-from hyperpursuit.scripts.headless import Profile
 
-from builders import read_raster, tiny_scene, write_raster
-from raster_tools import QUICK, edit_bands, set_wavelengths
+from builders import read_raster
+from raster_tools import FORMAT_1, edit_bands, set_wavelengths
 
-FORMAT_1 = Path(__file__).with_name("model_format_1.json")
 EVERY_STEP = {"EXTRACT": "kernel", "SPATIAL": "smooth", "PREPROCESS": "ppp", "N_GROUPS": 3}
 WAVELENGTHS = np.array([450, 550, 650, 850, 1600, 2200])
-
-
-@pytest.fixture
-def trained(run, tiny, tmp_path):
-    def train(**changes):
-        return Path(
-            run("train", **tiny.inputs | QUICK | changes, MODEL=tmp_path / "m.json")["MODEL"]
-        )
-
-    return train
-
-
-@pytest.fixture
-def twin(tmp_path):
-    def write(pixels, wavelengths=None):
-        path = write_raster(tmp_path / "twin.tif", pixels)
-        return {
-            "INPUT": path if wavelengths is None else set_wavelengths(path, wavelengths),
-            "OUTPUT": tmp_path / "map.tif",
-        }
-
-    return write
 
 
 def test_a_model_of_format_1_still_maps(run, tiny, twin):
@@ -115,25 +86,10 @@ def test_scale_and_offset_are_honoured_between_rasters(run, trained, tiny, twin)
     assert (read_raster(results["OUTPUT"]) == tiny.truth).all()
 
 
-@pytest.mark.parametrize("algorithm", ["predict", "transform"])
-def test_another_scale_is_refused_but_a_darker_scene_is_not(
-    run, refused, trained, tiny, twin, algorithm
-):
-    model = trained()
-    for factor in (1e-4, 0.0255, 100.0):
-        assert "different scale" in refused(algorithm, **twin(tiny.pixels * factor), MODEL=model)
-    assert Path(run(algorithm, **twin(tiny.pixels * 0.4), MODEL=model)["OUTPUT"]).exists()
-
-
 def test_a_scene_that_is_mostly_unlike_the_samples_is_still_mapped(run, trained, tiny, twin):
     land_round_a_lake = np.vstack([tiny.pixels, np.tile(tiny.pixels * 20.0, (12, 1, 1))])
     results = run("predict", **twin(land_round_a_lake), MODEL=trained())
     assert (read_raster(results["OUTPUT"])[:24] == tiny.truth).all()
-
-
-def test_a_few_dark_pixels_do_not_hide_another_scale(refused, trained, tiny, twin):
-    pixels = np.vstack([tiny.pixels, np.tile(tiny.pixels * 100.0, (12, 1, 1))])
-    assert "different scale" in refused("predict", **twin(pixels), MODEL=trained())
 
 
 def test_a_needed_band_that_is_empty_is_named(refused, trained, tiny, twin):
@@ -213,11 +169,3 @@ def test_any_damage_loads_or_gets_our_error(trained, tiny, tmp_path, options):
             with np.errstate(all="ignore"):
                 assert saved.fit.apply(tiny.pixels).classes.max() < len(saved.classes)
     assert refusals > 250
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        inputs = tiny_scene(Path(name)).inputs
-        Profile.with_checkout(Path(name)).run(
-            "train", **inputs, **EVERY_STEP, MODEL=FORMAT_1.resolve()
-        )

@@ -10,9 +10,10 @@ import pytest
 from dask.distributed import Client, LocalCluster
 from osgeo import gdal
 
-from hyperpursuit.core import TILE, parse_model
+from hyperpursuit.core import TILE, HyperpursuitError, parse_model
 
 from builders import ROOT, box, memory_layer, read_raster, write_raster
+from raster_tools import set_names
 
 NODATA = -32768
 
@@ -49,13 +50,14 @@ def scheduler():
 
 
 def farmland(path, shape):
-    """Noisy fields of three classes, with a hole, fill, a scale and an empty first band."""
+    """Noisy fields of three classes, with a hole, fills, a scale and an empty first band."""
     random = np.random.default_rng(0)
     means = random.normal(2000, 60, (3, 6))
     rows, columns = np.indices(shape)
     pixels = means[(rows // 30 + columns // 30) % 3] + random.normal(0, 80, (*shape, 6))
     pixels[..., 0] = pixels[50:60, 60:70, 2] = NODATA
     pixels[-3:, :40, 1:] = 0
+    pixels[:3, 70:, 1:] = -9999
     write_raster(path, pixels.astype(np.int16), NODATA)
     dataset = gdal.Open(str(path), gdal.GA_Update)
     for number in range(1, 7):
@@ -104,3 +106,31 @@ def test_the_dask_recipes_give_the_plugins_map(run, scheduler, tmp_path, monkeyp
     with Client(scheduler):
         values = np.array([7, 20, 300, 301, 0])[indices.compute()]
     assert np.mean(values == expected[0]) >= 0.999
+
+
+@pytest.mark.filterwarnings("ignore:Sending large graph")
+def test_the_dask_recipe_matches_and_checks_as_predict_does(
+    trained, tiny, scheduler, tmp_path, monkeypatch
+):
+    names = np.array(["blue", "green", "red", "nir", "swir1", "swir2"])
+    model = trained(INPUT=set_names(tiny.scene, names))
+    shown = np.full((24, 30), 255, np.uint8)
+    shown[:2] = 0
+    scene = write_raster(tmp_path / "other.tif", tiny.pixels[..., ::-1] + 1000)
+    file = gdal.Open(str(set_names(scene, names[::-1])), gdal.GA_Update)
+    file.CreateMaskBand(gdal.GMF_PER_DATASET)
+    file.GetRasterBand(1).GetMaskBand().WriteArray(shown)
+    del file
+    monkeypatch.setattr(sys, "argv", ["", scheduler, *map(str, [model, tmp_path / "out", scene])])
+
+    def run_recipe(choice):
+        script = tmp_path / f"{choice}.py"
+        script.write_text(code_blocks("dask.md")[0].replace('"stop"', repr(choice)), "utf-8")
+        runpy.run_path(str(script), run_name="__main__")
+
+    with pytest.raises(HyperpursuitError, match="plus 1,000"):
+        run_recipe("stop")
+    assert not list((tmp_path / "out").iterdir())
+    run_recipe("adjust")
+    expected = np.where(shown, tiny.truth, -9999)
+    np.testing.assert_array_equal(read_raster(tmp_path / "out/other-map.tif"), expected)

@@ -11,6 +11,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 import hyperpursuit
 from hyperpursuit.core import Classifier, HyperpursuitError, ProjectionPursuit
@@ -70,6 +71,39 @@ def test_a_clone_has_the_parameters_and_no_fit():
         copy.transform(SPECTRA)
 
 
+@pytest.mark.filterwarnings("ignore:.*does not inherit from", "ignore:Skipping check")
+@pytest.mark.parametrize("estimator", [Classifier, ProjectionPursuit])
+def test_passes_scikit_learns_own_checks(estimator):
+    check_estimator(estimator())
+
+
+class Table:
+    """As much of a DataFrame as an estimator sees."""
+
+    def __init__(self, order, prefix="B"):
+        self.columns, self._values = [f"{prefix}{n}" for n in order], SPECTRA[:, order]
+
+    def __array__(self, dtype=None, copy=None):
+        return self._values
+
+
+@pytest.mark.parametrize("estimator", [Classifier(extract="da"), ProjectionPursuit(n_groups=2)])
+def test_a_tables_columns_are_kept_and_checked(estimator):
+    features = estimator.fit_transform(Table([0, 9, 20]), NAMES)
+    assert estimator.feature_names_in_.tolist() == ["B0", "B9", "B20"]
+    np.testing.assert_array_equal(estimator.transform(SPECTRA[:, [0, 9, 20]]), features)
+    wrong = {
+        "same order": Table([9, 0, 20]),
+        "unseen": Table([0, 9, 20], "x"),
+        "B9": Table([0, 20]),
+    }
+    for message, table in wrong.items():
+        for method in {"transform", "predict", "predict_proba"}.intersection(dir(estimator)):
+            with pytest.raises(HyperpursuitError, match=message):
+                getattr(estimator, method)(table)
+    assert not hasattr(estimator.fit(SPECTRA, NAMES), "feature_names_in_")
+
+
 def test_loads_neither_scikit_learn_nor_qgis():
     script = "import core, sys; print({'sklearn', 'qgis', 'osgeo'} & set(sys.modules))"
     folder = Path(hyperpursuit.__file__).parent
@@ -109,7 +143,7 @@ def test_rejected_pixels_get_their_own_label():
         (np.where(INDICES[:, None], SPECTRA, np.nan), NAMES, "30 of the 90 spectra hold NaN"),
         (np.ma.masked_equal(SPECTRA, SPECTRA[0, 0]), NAMES, "1 of the 90"),
         (SPECTRA, NAMES[1:], r"shape \(89,\); give shape \(90,\)"),
-        (SPECTRA, None, "give shape"),
+        (SPECTRA, None, "y is None"),
         (SPECTRA, SPECTRA[:, 0], "continuous"),
         (SPECTRA, np.where(INDICES, INDICES, np.nan), "NaN"),
         (SPECTRA, [None, *NAMES[1:]], "missing"),
@@ -144,5 +178,5 @@ def test_images_that_do_not_fit_are_refused():
         Classifier().fit_image(IMAGE.transpose(2, 0, 1), TRAINING)
     with pytest.raises(HyperpursuitError, match="class 9 is nodata"):
         Classifier().fit_image(np.where(TRUTH[..., None] == 9, np.nan, IMAGE), TRAINING)
-    with pytest.raises(HyperpursuitError, match="Got 6 bands, but the fit was made with 36"):
+    with pytest.raises(HyperpursuitError, match=r"has 6 features, but .* expecting 36"):
         Classifier(extract="da").fit(SPECTRA, NAMES).predict_image(IMAGE)

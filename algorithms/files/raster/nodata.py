@@ -10,7 +10,7 @@ from osgeo import gdal
 
 from ....core.grid.nodata import as_stored, missing_values
 from ....core.grid.windows import Window
-from .bands import alpha_bands, scaling
+from .bands import alpha_bands, own_scaling
 from .raster_file import RasterFile
 
 NO_RANGE = (np.inf, -np.inf)
@@ -78,7 +78,7 @@ class Nodata:
 def _ranges(file: RasterFile, number: int) -> list[tuple[float, float]]:
     """The ranges of a band's stored values that are nodata."""
     dtype = file.dtype([number])
-    (scale,), (offset,) = scaling(file, [number])
+    (scale,), (offset,) = own_scaling(file, [number])
     # QGIS compares the user's values with scaled ones, and leaves an open end as NaN.
     ranges = [
         sorted((np.where(np.isnan(ends), (-np.inf, np.inf), ends) - offset) / scale)

@@ -34,6 +34,7 @@ class RasterFile:
     finds_fill : whether fill that it does not declare is nodata.
     excluded : gives the (rows, columns) of a window that are nodata whatever they hold.
     monitor : can cancel the search for fill.
+    reads_long_lines : whether bands are `described` by keys after a long line of an ENVI header.
     """
 
     def __init__(self, layer: RasterInput, max_threads: int = 0) -> None:
@@ -45,6 +46,7 @@ class RasterFile:
             )
         self.source, *self._open_options = layer.source.split("|option:")
         self.name: str = Path(self.source).name
+        self._given, self.reads_long_lines = self.source, True
         self.source = with_short_lines(self.source) or self.source
         self.title = layer.name or self.name
         self.max_threads = max_threads
@@ -84,6 +86,18 @@ class RasterFile:
         if not hasattr(self._handles, "dataset"):
             self._handles.dataset = self._open(self.source, self._open_options)
         return self._handles.dataset
+
+    @property
+    def described(self) -> gdal.Dataset:
+        """The handle to ask for the bands' names, wavelengths and scaling."""
+        if self.reads_long_lines or self.source == self._given:
+            return self.dataset
+        if not hasattr(self._handles, "described"):
+            try:
+                self._handles.described = self._open(self._given, self._open_options)
+            except HyperpursuitError:  # GDAL 3.6 fails on the line, where 3.12 drops the keys
+                self._handles.described = self.dataset
+        return self._handles.described
 
     def threads(self, working_bytes: int = 0) -> int:
         """How many threads should read at once, if each also needs `working_bytes` a pixel."""

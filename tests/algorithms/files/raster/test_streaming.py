@@ -123,12 +123,12 @@ def test_a_mask_over_nodata_alone_is_refused(refused, inputs):
     assert "inside MASK is nodata" in refused("classify", **inputs, MASK=mask)
 
 
-def test_training_reads_only_under_the_features(run, inputs, tmp_path, monkeypatch):
+def test_samples_are_read_only_under_the_features(run, inputs, tmp_path, monkeypatch):
     rows, read = set(), RasterFile.read
     monkeypatch.setattr(raster_layout, "WINDOW_PIXELS", 1)
     monkeypatch.setattr(RasterFile, "read", lambda f, w, n: rows.add(w.row) or read(f, w, n))
-    del inputs["OUTPUT"]
-    run("train", **inputs, MODEL=tmp_path / "model.json")
+    samples = {name: inputs[name] for name in ("INPUT", "TRAINING", "CLASS_FIELD")}
+    run("separability", **samples, TABLE=tmp_path / "pairs.csv")
     assert rows == {first + step for first in (5, 30, 55) for step in range(4)}
 
 
