@@ -13,7 +13,7 @@ from .classify.gaussian import Gaussians
 from .errors import HyperpursuitError
 from .grid.scene import ArrayScene, Block
 from .grid.windows import Window
-from .numerics.calibration import softmax
+from .numerics.calibration import best_classes, softmax
 from .numerics.kernel_features import KernelFeatures
 from .numerics.projection import Projection
 from .numerics.tails import Tails
@@ -146,7 +146,7 @@ class Model:
     def evidence(self, reduced: Block) -> Evidence:
         """For the pixels, row by row, of a block that `reduction` has been applied to."""
         views = self._views(reduced)
-        scores = np.zeros((reduced.valid.size, self.n_classes), views.dtype)
+        scores = np.zeros((reduced.valid.size, self.n_classes), views.dtype, order="F")
         voting = [member for member in self.members if member.weight]
         features = [self._features(member, views) for member in voting]
         for member, seen in zip(voting, features):
@@ -232,9 +232,9 @@ class Model:
         return Block(self.reduction(spectra)[None], np.ones((1, len(spectra)), bool))
 
     def _views(self, reduced: Block) -> Views:
-        if self.tails:
-            reduced = Block(self.tails(reduced.pixels), reduced.valid)
-        return Views(reduced, self.smoothing)
+        flat = np.asfortranarray(reduced.pixels.reshape(reduced.valid.size, -1))  # see `in_planes`
+        flat = self.tails(flat) if self.tails else flat
+        return Views(Block(flat.reshape(reduced.pixels.shape), reduced.valid), self.smoothing)
 
     def _features(self, member: Member, views: Views) -> np.ndarray:
         if self._folded:
@@ -273,7 +273,7 @@ class Model:
             components, reached = components.ravel(), reached.ravel()
             classes = decision.owners.astype(np.int16)[components]
         else:
-            classes = scores.argmax(axis=1).astype(np.int16)
+            classes = best_classes(scores)
             if decision.cuts is None:
                 return classes
             components, reached = decision.likeliest(features)

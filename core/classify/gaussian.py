@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..numerics.blas import pieces, product
+from ..numerics.blas import in_planes, pieces, product
 from ..numerics.projection import Projection
 
 
@@ -40,12 +40,13 @@ class Gaussians:
         whiteners = np.broadcast_to(self._whiteners, (count, size, size))
         side_by_side = np.hstack(list(whiteners)).astype(features.dtype)
         centres = (self.means[:, None] @ whiteners).ravel().astype(features.dtype)
-        distances = np.empty((len(features), count), features.dtype)
+        distances = in_planes(len(features), count, features.dtype)
         for piece in pieces(len(features), count * size):
-            gaps = product(features[piece], side_by_side)
-            gaps -= centres
-            gaps = gaps.reshape(-1, count, size)
-            np.einsum("pcd,pcd->pc", gaps, gaps, out=distances[piece])
+            part = features[piece]
+            gaps = product(part, side_by_side, in_planes(len(part), count * size, part.dtype)).T
+            gaps -= centres[:, None]
+            gaps = gaps.reshape(count, size, -1)
+            np.einsum("cdp,cdp->cp", gaps, gaps, out=distances[piece].T)
         return distances
 
     def scores(self, features: np.ndarray) -> np.ndarray:

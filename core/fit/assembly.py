@@ -25,7 +25,9 @@ from .plan import priors_of
 from .single import fit_single
 
 
-def assemble(labelled: Samples, plan: Options, scene: Scene | None, monitor: Monitor) -> Model:
+def assemble(
+    labelled: Samples, plan: Options, scene: Scene | None, monitor: Monitor, in_fold: bool = False
+) -> Model:
     """A model that is not yet calibrated. Folds and the final fit both come this way."""
     kept = labelled if plan.covariance == "sample" else without_outliers(labelled)
     first = preprocess(kept, plan, monitor)
@@ -47,7 +49,9 @@ def assemble(labelled: Samples, plan: Options, scene: Scene | None, monitor: Mon
     priors = priors_of(samples, plan)
     selected: tuple[int, ...] = ()
     if plan.extract == "auto":
-        members, densities = fit_average(few, ground, plan.spatial != "light", priors, monitor)
+        members, densities = fit_average(
+            few, ground, plan.spatial != "light", in_fold, priors, monitor
+        )
     else:
         around = _unlabelled(scene, reduction, tails, monitor) if scene and plan.enhance else None
         member, selected = fit_single(samples, plan, priors, around, monitor)

@@ -26,6 +26,9 @@ from .ground import Ground
 WITH_TEXTURE = Kernel(8.0, 0.03, 128)
 # Smoothed features have little noise left, so they can be followed closely.
 CLOSE = Kernel(32.0, 0.001, 256)
+# Landmarks are most of the cost of a map. With texture a class needs this many; smoothed, a sample
+# is about one spectrum, and needs this many. Two thirds as many lose accuracy.
+PER_CLASS, PER_SAMPLE, FEWEST_LANDMARKS = 12, 6, 48
 # A kernel's log score is this many times its estimate of the class indicator.
 SHARPNESS, SMOOTHED_SHARPNESS = 2.0, 8.0
 # The weight of the densities together, and the part of it that goes to the one with texture.
@@ -44,14 +47,18 @@ def fit_average(
     samples: Samples,
     ground: Ground | None,
     smooths_features: bool,
+    in_fold: bool,
     priors: np.ndarray,
     monitor: Monitor,
 ) -> tuple[tuple[Member, ...], tuple[Density, ...]]:
     """The members and densities, for samples whose spectra are preprocessed features.
 
-    With `ground`, the kernel on spectra has no weight in the map: it serves lone spectra.
+    With `ground`, the kernel on spectra has no weight in the map: it serves lone spectra. A fold
+    needs it only to calibrate those, and makes it small.
     """
-    spectral = kernel_regression(samples, SPECTRAL)
+    spectral = kernel_regression(
+        samples, _sized(SPECTRAL, samples.n_classes * PER_CLASS) if ground and in_fold else SPECTRAL
+    )
     sharpness = SHARPNESS * _trust(spectral.error)
     # With one pixel a class, chance differences of texture would count as much as the spectrum.
     if ground is None or samples.counts.max() < 2:
@@ -60,11 +67,17 @@ def fit_average(
 
     monitor.check()
     with_texture = ground.seen_as(TEXTURED)
-    textured, share = kernel_regression(with_texture, WITH_TEXTURE), 0.0
+    textured, share = (
+        kernel_regression(with_texture, _sized(WITH_TEXTURE, samples.n_classes * PER_CLASS)),
+        0.0,
+    )
     members = []
     if smooths_features:
         monitor.check()
-        smoothed = kernel_regression(ground.seen_as(SMOOTHED), CLOSE)
+        n_samples = len(np.unique(samples.sample_ids))
+        smoothed = kernel_regression(
+            ground.seen_as(SMOOTHED), _sized(CLOSE, n_samples * PER_SAMPLE)
+        )
         if share := _smoothed_share(textured.error, smoothed.error):
             members = [_member(SMOOTHED, smoothed, samples, priors, SMOOTHED_SHARPNESS, share)]
     trust = _trust(textured.error)
@@ -85,6 +98,12 @@ def fit_density(view: str, samples: Samples, weight: float) -> Density:
     found = estimate(axes(samples.spectra), samples.labels, "auto", ())
     equal = np.full(samples.n_classes, 1 / samples.n_classes)
     return Density(view, axes, Gaussians(found.means, found.covariances, equal), weight)
+
+
+def _sized(kernel: Kernel, n_landmarks: int) -> Kernel:
+    return kernel._replace(
+        n_landmarks=int(np.clip(n_landmarks, FEWEST_LANDMARKS, kernel.n_landmarks))
+    )
 
 
 def _trust(error: float) -> float:

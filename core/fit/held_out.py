@@ -41,7 +41,7 @@ def out_of_fold(
         # The papers' covariances need every pixel that they can get.
         learnt = samples.take(train).thinned(len(train) if plan.covariance == "sample" else limit)
         try:
-            model = assemble(learnt, plan, scene, Quiet(monitor))
+            model = assemble(learnt, plan, scene, Quiet(monitor), in_fold=True)
         except SingularCovariance:
             monitor.log("With pixels held out, a class has too few left for COVARIANCE=sample.")
             return None

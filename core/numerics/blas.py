@@ -14,6 +14,7 @@ from functools import cache
 
 import numpy as np
 from numpy.linalg import _umath_linalg
+from numpy.typing import DTypeLike
 
 # As Linux distributions and conda name them, and as the wheels of numpy 1 and numpy 2 do.
 SPELLINGS = (
@@ -24,6 +25,7 @@ SPELLINGS = (
 VALUES_IN_CACHE = 2**18
 # OpenBLAS starts threads of its own for larger products, and they would fight ours.
 SINGLE_THREAD_PRODUCT = 2**18
+_NO_CONTROLS: tuple[Callable[[], int], Callable[[int], object]] = (lambda: 1, lambda count: None)
 _lock = threading.Lock()
 _before: list[int] = []
 
@@ -58,7 +60,7 @@ def _controls() -> tuple[Callable[[], int], Callable[[int], object]]:
     for spelling in SPELLINGS:
         if hasattr(library, spelling.format("set")):
             return library[spelling.format("get")], library[spelling.format("set")]
-    return lambda: 1, lambda count: None
+    return _NO_CONTROLS
 
 
 def pieces(n_rows: int, row_length: int) -> Iterator[slice]:
@@ -67,16 +69,32 @@ def pieces(n_rows: int, row_length: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, n_rows, step))
 
 
-def product(rows: np.ndarray, matrix: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-    """`rows @ matrix` on the calling thread alone, as a stack of small products."""
-    if out is None:
-        out = np.empty((len(rows), matrix.shape[1]), rows.dtype)
-    step = 2 ** max(int(np.log2(SINGLE_THREAD_PRODUCT / matrix.size)), 4)
-    whole = len(rows) // step * step
-    np.matmul(
-        rows[:whole].reshape(-1, step, matrix.shape[0]),
-        matrix,
-        out=out[:whole].reshape(-1, step, matrix.shape[1]),
-    )
+def in_planes(n_rows: int, n_columns: int, dtype: DTypeLike) -> np.ndarray:
+    """An empty (rows, columns) array whose columns are each in one piece.
+
+    Pixels are kept so, because numpy is many times faster along one long axis than along many
+    short ones.
+    """
+    return np.empty((n_rows, n_columns), dtype, order="F")
+
+
+def padded(matrix: np.ndarray, dtype: DTypeLike) -> np.ndarray:
+    """With columns of zeros up to a multiple of four, which BLAS makes sooner than fewer."""
+    wide = np.zeros((len(matrix), -(-matrix.shape[1] // 4) * 4), dtype)
+    wide[:, : matrix.shape[1]] = matrix
+    return wide
+
+
+def product(rows: np.ndarray, matrix: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """`rows @ matrix` on the calling thread alone.
+
+    Unless BLAS is being held to one thread, that takes a stack of small products.
+    """
+    whole = 0
+    if not (_before and _controls() is not _NO_CONTROLS):
+        step = 2 ** max(int(np.log2(SINGLE_THREAD_PRODUCT / matrix.size)), 4)
+        whole = len(rows) // step * step
+        stacked = out[:whole].reshape(-1, step, matrix.shape[1])
+        np.matmul(rows[:whole].reshape(-1, step, matrix.shape[0]), matrix, out=stacked)
     np.matmul(rows[whole:], matrix, out=out[whole:])
     return out

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .blas import pieces, product
+from .blas import in_planes, padded, pieces, product
 from .projection import Projection
 
 
@@ -34,11 +34,15 @@ class KernelFeatures:
         return replace(self, output=self.output.then(later))
 
     def __call__(self, features: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
-        landmarks = _dual(self.landmarks).astype(dtype)
-        extracted = np.empty((len(features), self.n_outputs), dtype)
-        for piece in pieces(len(features), len(self.landmarks)):
-            points = _lifted(self.metric(features[piece], dtype))
-            extracted[piece] = self.output(_likeness(points, landmarks), dtype)
+        """(pixels, outputs) from (pixels, inputs) features."""
+        dual, output = _dual(self.landmarks).astype(dtype), padded(self.output.matrix, dtype)
+        extracted = in_planes(len(features), output.shape[1], dtype)
+        for part in pieces(len(features), len(dual) // 4 + 1):
+            lifted = _lifted(self.metric(features[part], dtype))
+            for piece in pieces(len(lifted), len(self.landmarks)):
+                product(_likeness(lifted[piece], dual), output, extracted[part][piece])
+        extracted = extracted[:, : self.n_outputs]
+        extracted += self.output.offset.astype(dtype)
         return extracted
 
 
@@ -49,8 +53,8 @@ def likenesses(points: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
 
 def _lifted(points: np.ndarray) -> np.ndarray:
     """Rows (x, |x|^2, 1), whose products with `_dual` columns are 1 + d^2."""
-    lifted = np.ones((len(points), points.shape[1] + 2), points.dtype)
-    lifted[:, :-2], lifted[:, -2] = points, np.einsum("pd,pd->p", points, points)
+    lifted = in_planes(len(points), points.shape[1] + 2, points.dtype)
+    lifted[:, :-2], lifted[:, -2], lifted[:, -1] = points, np.einsum("pd,pd->p", points, points), 1
     return lifted
 
 
@@ -60,5 +64,5 @@ def _dual(landmarks: np.ndarray) -> np.ndarray:
 
 
 def _likeness(lifted: np.ndarray, dual: np.ndarray) -> np.ndarray:
-    distances = product(lifted, dual)
+    distances = product(lifted, dual, in_planes(len(lifted), dual.shape[1], lifted.dtype))
     return np.divide(1, distances, out=distances)

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ..grid.scene import Block, Scene
-from .blas import pieces, product
-
-# BLAS makes eight columns sooner than seven, so matrices are padded to a multiple of this.
-LANES = 4
+from .blas import padded, pieces, product
 
 
 @dataclass(frozen=True)
@@ -70,18 +66,19 @@ class Projection:
         """(pixels, outputs) from (pixels, inputs) values of any type, cast a piece at a time."""
         # Values that `dtype` cannot hold keep their precision until the offset is added.
         working = np.promote_types(spectra.dtype, dtype)
-        matrix = np.zeros((self.n_inputs, math.ceil(self.n_outputs / LANES) * LANES), working)
-        matrix[:, : self.n_outputs] = self.matrix
-        features = np.empty((len(spectra), matrix.shape[1]), working)
+        matrix, offset = padded(self.matrix, working), self.offset.astype(working)
+        # In the order of the spectra, in planes or pixel by pixel, which BLAS does soonest.
+        features = np.empty_like(spectra, working, shape=(len(spectra), matrix.shape[1]))
         for piece in pieces(len(spectra), self.n_inputs):
-            product(spectra[piece].astype(working, copy=False), matrix, out=features[piece])
-        features = features[:, : self.n_outputs] + self.offset.astype(working)
-        return features.astype(dtype, copy=False)
+            product(spectra[piece].astype(working, copy=False), matrix, features[piece])
+        features += np.pad(offset, (0, matrix.shape[1] - len(offset)))
+        return features[:, : self.n_outputs].astype(dtype, copy=False)
 
     def of_block(self, block: Block) -> Block:
         """Project a (rows, columns, inputs) window in float32. Invalid pixels become 0."""
         with np.errstate(all="ignore"):  # nodata may be NaN or huge
             features = self(block.pixels.reshape(-1, self.n_inputs), np.float32)
         features = features.reshape(*block.valid.shape, self.n_outputs)
-        features[~block.valid] = 0
+        if not block.valid.all():
+            np.copyto(features, 0, where=~block.valid[..., None])
         return Block(features, block.valid)

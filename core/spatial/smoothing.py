@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import HyperpursuitError
-from ..numerics.blas import pieces
+from ..numerics.blas import in_planes
 from ..numerics.calibration import softmax
 from ..numerics.projection import Projection
 from .steps import Steps
@@ -67,7 +67,7 @@ def smooth(image: np.ndarray, steps: Steps, strength: Strength) -> np.ndarray:
         np.exp(np.divide(lengths, np.float32(-strength.edge), order="C")) * fade
         for lengths in (steps.down, steps.across.T)
     )
-    smoothed = np.empty(image.shape, np.float32)
+    smoothed = in_planes(image[..., 0].size, image.shape[2], np.float32).reshape(image.shape)
     for start in range(0, image.shape[2], CHANNELS_AT_ONCE):
         part = np.s_[..., start : start + CHANNELS_AT_ONCE]
         smoothed[part] = _weighted_means(image[part], down, across, strength.passes)
@@ -86,10 +86,8 @@ def smooth_scores(
     shape = (len(steps.across), -1, scores.shape[1])
     smoothed = smooth(softmax(scores).reshape(shape), steps, strength).reshape(scores.shape)
     np.log(smoothed, out=smoothed)
-    for piece in pieces(*scores.shape):
-        trailing = np.array(own[piece].T, order="C")
-        trailing -= trailing.max(axis=0) - np.float32(strength.slack)
-        smoothed[piece] += np.float32(strength.anchor) * np.minimum(trailing, 0).T
+    trailing = own - (own.max(axis=1, keepdims=True) - np.float32(strength.slack))
+    smoothed += np.float32(strength.anchor) * np.minimum(trailing, 0, out=trailing)
     return smoothed
 
 

@@ -1,10 +1,11 @@
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from hyperpursuit.core.numerics.blas import has_blas, one_blas_thread, pieces, product
+from hyperpursuit.core.numerics.blas import has_blas, in_planes, one_blas_thread, pieces, product
 
 
 def fewest_threads():
@@ -34,7 +35,10 @@ def test_pieces_hold_every_row_once_in_order(n_rows, row_length):
 def test_product_is_the_matrix_product(n_rows, order):
     rng = np.random.default_rng(0)
     rows, matrix = rng.normal(size=(n_rows, 200)).copy(order), rng.normal(size=(200, 20))
-    np.testing.assert_allclose(product(rows, matrix), rows @ matrix, atol=1e-10)
+    for threads in (nullcontext(), one_blas_thread()):
+        with threads:
+            found = product(rows, matrix, in_planes(n_rows, 20, float))
+        np.testing.assert_allclose(found, rows @ matrix, atol=1e-10)
 
 
 def test_this_numpy_has_a_blas():
