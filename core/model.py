@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from .classify.gaussian import Gaussians
 from .errors import HyperpursuitError
 from .grid.scene import ArrayScene, Block
 from .grid.windows import Window
+from .numerics.blas import as_planes, in_planes, pieces
 from .numerics.calibration import best_classes, softmax
 from .numerics.kernel_features import KernelFeatures
 from .numerics.projection import Projection
@@ -140,25 +142,18 @@ class Model:
 
     def extract(self, reduced: Block) -> np.ndarray:
         """The (rows, columns, features) that the first member sees, from a reduced block."""
-        features = self._features(self.members[0], self._views(reduced))
+        features = self._features(self.members[0], self._views(reduced), slice(None))
         return features.reshape(*reduced.valid.shape, -1)
 
     def evidence(self, reduced: Block) -> Evidence:
         """For the pixels, row by row, of a block that `reduction` has been applied to."""
         views = self._views(reduced)
-        scores = np.zeros((reduced.valid.size, self.n_classes), views.dtype, order="F")
-        voting = [member for member in self.members if member.weight]
-        features = [self._features(member, views) for member in voting]
-        for member, seen in zip(voting, features):
-            scores += member.weight * member.decision.scores(seen)
-        own, distances = scores, None
-        for density in reversed(self.densities):  # so that the first is the one to keep
-            distances = self._distances(density, views)
-            own = student_scores(density.gaussians, distances)
-            scores += density.weight * own
+        scores, distances, features = self._average(views, reduced.valid.size)
         if self.smoothing:
-            scores = smooth_scores(scores, own, views.steps, self.smoothing.scores)
-        classes = self._classes(voting[0].decision, features[0], scores, reduced.valid)
+            views.forget_images()
+            own = partial(self._own_scores, scores.copy("K") if distances is None else distances)
+            smooth_scores(scores, own, views.steps, self.smoothing.scores)
+        classes = self._classes(features, scores, reduced.valid)
         if self.novelty and self.novelty.cut and distances is not None:
             classes[self.novelty.strangeness(distances) > self.novelty.cut] = UNCLASSIFIED
         return Evidence(classes, scores, distances)
@@ -232,19 +227,54 @@ class Model:
         return Block(self.reduction(spectra)[None], np.ones((1, len(spectra)), bool))
 
     def _views(self, reduced: Block) -> Views:
-        flat = np.asfortranarray(reduced.pixels.reshape(reduced.valid.size, -1))  # see `in_planes`
+        flat = as_planes(reduced.pixels.reshape(reduced.valid.size, -1))
         flat = self.tails(flat) if self.tails else flat
         return Views(Block(flat.reshape(reduced.pixels.shape), reduced.valid), self.smoothing)
 
-    def _features(self, member: Member, views: Views) -> np.ndarray:
+    def _features(self, member: Member, views: Views, part: slice) -> np.ndarray:
         if self._folded:
-            return views[SPECTRUM][:, : self.n_features]
-        return member.extraction(views[member.view], views.dtype)
+            return views.of(SPECTRUM, part)[:, : self.n_features]
+        return member.extraction(views.of(member.view, part), views.dtype)
 
-    def _distances(self, density: Density, views: Views) -> np.ndarray:
-        if self._folded:
-            return density.gaussians.distances(views[SPECTRUM][:, self.n_features :])
-        return density.gaussians.distances(density.axes(views[density.view], views.dtype))
+    def _distances(self, density: Density, views: Views, part: slice) -> np.ndarray:
+        pixels = views.of(density.view, part)
+        along = pixels[:, self.n_features :] if self._folded else density.axes(pixels, views.dtype)
+        return density.gaussians.distances(along)
+
+    def _average(
+        self, views: Views, n_pixels: int
+    ) -> tuple[np.ndarray, np.ndarray | None, np.ndarray]:
+        """The scores, the first density's distances, and those features that `_classes` needs.
+
+        Pixels go a part at a time, so that nothing else takes memory for all of them.
+        """
+        scores = np.zeros((n_pixels, self.n_classes), views.dtype, order="F")
+        distances = np.empty_like(scores) if self.densities else None
+        first = self.members[0]
+        needed = self.options.spatial == "echo" or first.decision.cuts is not None
+        features = in_planes(n_pixels, self.n_features if needed else 0, views.dtype)
+        for part in pieces(n_pixels, self.n_classes):
+            for member in self.members:
+                if member.weight:
+                    seen = self._features(member, views, part)
+                    scores[part] += member.weight * member.decision.scores(seen)
+                    if needed and member is first:
+                        features[part] = seen
+            for density in self.densities:
+                reached = self._distances(density, views, part)
+                if density.weight:
+                    scores[part] += density.weight * student_scores(density.gaussians, reached)
+                if distances is not None and density is self.densities[0]:
+                    distances[part] = reached
+        return scores, distances, features
+
+    def _own_scores(self, kept: np.ndarray, part: slice) -> np.ndarray:
+        """What anchors pixels: the first density's scores or, without one, the unsmoothed ones."""
+        return (
+            student_scores(self.densities[0].gaussians, kept[part])
+            if self.densities
+            else kept[part]
+        )
 
     def _confidence(self, evidence: Evidence, shares: np.ndarray) -> np.ndarray:
         """The probability of the mapped class; where there is none, that of the likeliest."""
@@ -256,10 +286,9 @@ class Model:
             confidence *= self.novelty.known(self.novelty.strangeness(evidence.distances))
         return confidence
 
-    def _classes(
-        self, decision: Decision, features: np.ndarray, scores: np.ndarray, valid: np.ndarray
-    ) -> np.ndarray:
+    def _classes(self, features: np.ndarray, scores: np.ndarray, valid: np.ndarray) -> np.ndarray:
         """The best class, or that of ECHO's field, unless the decision's own cuts reject it."""
+        decision = self.members[0].decision
         if self.options.spatial == "echo":
             distances = decision.gaussians.distances(features)
             components, reached = echo.echo(

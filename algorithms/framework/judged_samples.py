@@ -38,7 +38,7 @@ def write_errors(job: Job, training: Training, trained: Trained) -> None:
     if held and len(np.unique(ids[held.indices])) < len(np.unique(np.concatenate(held_ids))):
         # The usual folds test too few pixels to reach every one of so many samples.
         held = out_of_fold(
-            samples, trained.plan, trained.folds, training.scene, Quiet(job.monitor), len(samples)
+            samples, trained.plan, trained.folds, training.scene, Quiet(job.monitor), tests_all=True
         )
     verdicts = {}
     if held:

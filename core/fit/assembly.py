@@ -30,7 +30,10 @@ def assemble(
 ) -> Model:
     """A model that is not yet calibrated. Folds and the final fit both come this way."""
     kept = labelled if plan.covariance == "sample" else without_outliers(labelled)
-    first = preprocess(kept, plan, monitor)
+    # For the average, a pursuit with one covariance for all classes is as good, and far quicker.
+    first = preprocess(
+        kept, replace(plan, covariance="pooled") if plan.extract == "auto" else plan, monitor
+    )
     reduction = first.projection
     if plan.extract not in ("none", "select"):  # which must hand the values on as they are
         reduction = reduction.centred_on(kept.spectra)

@@ -37,8 +37,8 @@ DENSITY_AXES = 12
 # The odds of the smoothed view where its held-out error equals the textured one's. They are low
 # because samples lie inside objects, where smoothing cannot do its harm.
 SMOOTHED_ODDS = 0.15
-# Held-out errors below this are all as good as none.
-NEGLIGIBLE_ERROR = 0.03
+# Held-out errors below this are all as good as none, and above that of guessing all as bad.
+NEGLIGIBLE_ERROR, WORST_ERROR = 0.03, 1.0
 # With a smaller share, the smoothed view changes next to nothing, and is not worth its time.
 LEAST_SHARE = 0.05
 
@@ -116,7 +116,8 @@ def _trust(error: float) -> float:
 
 def _smoothed_share(textured_error: float, smoothed_error: float) -> float:
     """Each view weighs the inverse square of its error on samples that it has not seen."""
-    ratio = (textured_error + NEGLIGIBLE_ERROR) / (smoothed_error + NEGLIGIBLE_ERROR)
+    errors = np.minimum([textured_error, smoothed_error], WORST_ERROR) + NEGLIGIBLE_ERROR
+    ratio = errors[0] / errors[1]
     odds = SMOOTHED_ODDS * ratio**2
     share = odds / (1 + odds)
     return float(share) if share >= LEAST_SHARE else 0.0  # NaN too

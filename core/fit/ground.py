@@ -51,7 +51,9 @@ class Ground:
 
     def seen_as(self, view: str) -> Samples:
         """The samples, with that view of their pixels for spectra."""
-        return replace(self._samples, spectra=self._views[view][self._indices].astype(np.float64))
+        return replace(
+            self._samples, spectra=self._views.of(view, self._indices).astype(np.float64)
+        )
 
     def smoothing(self, spatial: str, smoothed_share: float) -> Smoothing:
         """For a SPATIAL option, and the share of the scores that come from smoothed features.

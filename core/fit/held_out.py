@@ -15,11 +15,23 @@ from ..model import Evidence, Model
 from ..monitor import SILENT, Monitor, Quiet
 from ..options import Options
 from ..samples import Samples
-from ..spatial.surroundings import MARGINS, Patch, affordable_cover, cover, gather, spread_positions
+from ..spatial.surroundings import (
+    MARGINS,
+    Patch,
+    affordable_cover,
+    area,
+    cover,
+    gather,
+    spread_positions,
+)
 from .assembly import assemble
 
-# What each fold learns from and is tested on: in all, and for each class if that is more.
+# What each fold learns from: in all, and for each class if that is more.
 FOLD_PIXELS, FOLD_PIXELS_PER_CLASS = 1000, 30
+# What it is tested on. The fewest still give the accuracy of four folds to within 2 points.
+MOST_TESTED, FEWEST_TESTED = 1000, 125
+# The pixels times classes of the ground that is mapped around those.
+TESTED_GROUND = 2**19
 
 
 def out_of_fold(
@@ -28,11 +40,11 @@ def out_of_fold(
     folds: Sequence[Fold],
     scene: Scene | None = None,
     monitor: Monitor = SILENT,
-    tested_pixels: int = 0,
+    tests_all: bool = False,
 ) -> HeldOut | None:
     """Fit every step again without each fold's test part, and predict that part.
 
-    A fold tests more pixels than usual if `tested_pixels` asks. None if nothing can be held out.
+    A fold tests a bounded number of pixels, unless it `tests_all`. None if nothing can be held out.
     """
     limit = max(FOLD_PIXELS, FOLD_PIXELS_PER_CLASS * samples.n_classes)
     indices, mapped, pixel_scores, gaps = [], [], [], []
@@ -45,7 +57,7 @@ def out_of_fold(
         except SingularCovariance:
             monitor.log("With pixels held out, a class has too few left for COVARIANCE=sample.")
             return None
-        indices.append(test[samples.take(test).fair_subset(max(limit, tested_pixels))])
+        indices.append(test if tests_all else test[_affordable(samples.take(test), model, scene)])
         tested = samples.take(indices[-1])
         pixel_scores.append(model.of_spectra(tested.spectra).scores)
         mapped.append(evidence_at(model, tested, scene, monitor, exact=False))
@@ -62,6 +74,17 @@ def out_of_fold(
     )
 
 
+def _affordable(samples: Samples, model: Model, scene: Scene | None) -> np.ndarray:
+    """Indices of the pixels to test. A spatial step must map the ground around each."""
+    count = MOST_TESTED
+    while scene and model.overlap and samples.positions is not None and count > FEWEST_TESTED:
+        patches = cover(samples.positions[samples.fair_subset(count)], MARGINS[1], scene.shape)
+        if area(patches) * samples.n_classes <= TESTED_GROUND:
+            break
+        count //= 2
+    return samples.fair_subset(count)
+
+
 def evidence_at(
     model: Model,
     samples: Samples,
@@ -75,7 +98,7 @@ def evidence_at(
     if exact:
         patches = cover(samples.positions, model.overlap, scene.shape)
     else:
-        patches = affordable_cover(samples.positions, scene.shape)
+        patches = affordable_cover(samples.positions, scene.shape, TESTED_GROUND // model.n_classes)
     return _gathered(model, scene, samples.positions, patches, monitor)[0]
 
 

@@ -11,7 +11,7 @@ from ..samples import Samples
 
 # Priors follow the labelled pixels' shares only so far, since those are also an accident of
 # drawing: to this power, after this share of all is dealt out equally.
-PRIOR_POWER, EQUAL_PART = 0.8, 0.15
+PRIOR_POWER, EQUAL_PART = 0.9, 0.15
 
 
 def settle(options: Options, sees_neighbours: bool) -> Options:

@@ -78,6 +78,16 @@ def in_planes(n_rows: int, n_columns: int, dtype: DTypeLike) -> np.ndarray:
     return np.empty((n_rows, n_columns), dtype, order="F")
 
 
+def as_planes(rows: np.ndarray) -> np.ndarray:
+    """The same values, as `in_planes` keeps them. Turning a piece at a time stays in the cache."""
+    if rows.flags.f_contiguous:
+        return rows
+    planes = in_planes(len(rows), rows.shape[1], rows.dtype)
+    for piece in pieces(len(rows), 16 * rows.shape[1]):
+        planes[piece] = rows[piece]
+    return planes
+
+
 def padded(matrix: np.ndarray, dtype: DTypeLike) -> np.ndarray:
     """With columns of zeros up to a multiple of four, which BLAS makes sooner than fewer."""
     wide = np.zeros((len(matrix), -(-matrix.shape[1] // 4) * 4), dtype)

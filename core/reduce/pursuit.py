@@ -23,6 +23,10 @@ Index = Callable[[np.ndarray], "tuple[float, np.ndarray]"]
 # Our addition to each distance, so that a hopeless pair of classes cannot claim all the attention.
 FLOOR = 0.1
 
+# The index, and the two factors of its gradient: for the (classes, groups) means, and for each
+# covariance times the matrix.
+Terms = tuple[float, np.ndarray, np.ndarray]
+
 
 @dataclass(frozen=True)
 class BhattacharyyaIndex:
@@ -51,35 +55,50 @@ class BhattacharyyaIndex:
 
     def __call__(self, matrix: np.ndarray) -> tuple[float, np.ndarray]:
         """The index of a (bands, groups) matrix, and its gradient, of the same shape."""
-        first, second = self._pairs
-        # A shared covariance makes one pair with itself, and broadcasting serves all the others.
-        one, other = (first, second) if len(self.covariances) > 1 else ([0], [0])
         half_projected = self.covariances @ matrix
-        own = matrix.T @ half_projected
-        average = (own[one] + own[other]) / 2
-        inverse = np.linalg.inv(average)
-        gaps = self.means[first] - self.means[second]
-        projected = gaps @ matrix
-        solved = (inverse @ projected[..., None])[..., 0]
+        own, means = matrix.T @ half_projected, self.means @ matrix
+        terms = self._shared_terms if len(own) == 1 else self._own_terms
+        value, pulls, factors = terms(means, own)
+        return value, self.means.T @ pulls + (half_projected @ factors).sum(axis=0)
 
-        own_logs = np.linalg.slogdet(own)[1]
-        distances = (projected * solved).sum(axis=1) / 8 + FLOOR
-        distances += (np.linalg.slogdet(average)[1] - (own_logs[one] + own_logs[other]) / 2) / 2
-        logs = self.power * np.log(distances)
+    def _summary(self, distances: np.ndarray) -> tuple[float, np.ndarray]:
+        """The index of the pairs' distances, and its slope in each of them."""
+        logs = self.power * np.log(distances + FLOOR)
         shares = np.exp(logs - logs.max())  # the largest is taken out, against overflow
         value = (logs.max() + np.log(shares.mean())) / self.power
+        return float(value), shares / shares.sum() / (distances + FLOOR)
 
-        # With v = S^-1 A' g, a distance changes by g v' / 4 + the sum over the pair's two classes
-        # of C A (S^-1 - (A' C A)^-1 - v v' / 4) / 2, where C is the class's covariance.
-        slopes = shares / shares.sum() / distances  # of the index, in each pair's distance
-        gradient = gaps.T @ (slopes[:, None] * solved) / 4
+    def _own_terms(self, means: np.ndarray, own: np.ndarray) -> Terms:
+        """With v = S^-1 A' g, a pair's distance changes by g v' / 4, and for each of its two
+        classes by C A (S^-1 - (A' C A)^-1 - v v' / 4) / 2, where C is the class's covariance.
+        """
+        first, second = self._pairs
+        average, gaps = (own[first] + own[second]) / 2, means[first] - means[second]
+        inverse, own_logs = np.linalg.inv(average), np.linalg.slogdet(own)[1]
+        solved = (inverse @ gaps[..., None])[..., 0]
+        spread = np.linalg.slogdet(average)[1] - (own_logs[first] + own_logs[second]) / 2
+        value, slopes = self._summary((gaps * solved).sum(axis=1) / 8 + spread / 2)
+
         classes = np.arange(len(own))[:, None]
-        # (classes, pairs): a pair's slope, once for each of its two sides that the class is on.
-        weights = slopes * ((classes == one).astype(float) + (classes == other))
-        factors = np.tensordot(weights, np.broadcast_to(inverse, (len(gaps), *own.shape[1:])), 1)
+        # (classes, pairs): a pair's slope, signed by the side of it that the class is on.
+        signed = slopes * ((classes == first).astype(float) - (classes == second))
+        weights = np.abs(signed)
+        factors = np.tensordot(weights, inverse, 1) - (weights[:, None] * solved.T) @ solved / 4
         factors -= weights.sum(axis=1)[:, None, None] * np.linalg.inv(own)
-        factors -= (weights[:, None] * solved.T) @ solved / 4
-        return float(value), gradient + (half_projected @ factors).sum(axis=0) / 2
+        return value, signed @ solved / 4, factors / 2
+
+    def _shared_terms(self, means: np.ndarray, own: np.ndarray) -> Terms:
+        """One covariance leaves only the mean terms, which need no arithmetic for each pair."""
+        means = means - means.mean(axis=0)
+        solved = np.linalg.solve(own[0], means.T).T
+        products = means @ solved.T
+        squares = products.diagonal()
+        value, slopes = self._summary((squares[:, None] + squares - 2 * products)[self._pairs] / 8)
+        weights = np.zeros(products.shape)
+        weights[self._pairs] = slopes
+        weights += weights.T
+        pulls = (weights.sum(axis=1)[:, None] * solved - weights @ solved) / 4
+        return value, pulls, -(solved.T @ pulls)[None]
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..errors import HyperpursuitError
-from ..numerics.blas import in_planes
+from ..numerics.blas import in_planes, pieces
 from ..numerics.calibration import softmax
 from ..numerics.projection import Projection
 from .steps import Steps
@@ -52,7 +53,9 @@ class Smoothing:
     scores: Strength
 
 
-def smooth(image: np.ndarray, steps: Steps, strength: Strength) -> np.ndarray:
+def smooth(
+    image: np.ndarray, steps: Steps, strength: Strength, out: np.ndarray | None = None
+) -> np.ndarray:
     """Weighted means of a (rows, columns, channels) image, in float32.
 
     Two adjacent pixels have the link exp(-1 / reach - step / edge). A neighbour weighs the
@@ -67,28 +70,32 @@ def smooth(image: np.ndarray, steps: Steps, strength: Strength) -> np.ndarray:
         np.exp(np.divide(lengths, np.float32(-strength.edge), order="C")) * fade
         for lengths in (steps.down, steps.across.T)
     )
-    smoothed = in_planes(image[..., 0].size, image.shape[2], np.float32).reshape(image.shape)
+    if out is None:
+        out = in_planes(image[..., 0].size, image.shape[2], np.float32).reshape(image.shape)
     for start in range(0, image.shape[2], CHANNELS_AT_ONCE):
         part = np.s_[..., start : start + CHANNELS_AT_ONCE]
-        smoothed[part] = _weighted_means(image[part], down, across, strength.passes)
-    return smoothed
+        out[part] = _weighted_means(image[part], down, across, strength.passes)
+    return out
 
 
 def smooth_scores(
-    scores: np.ndarray, own: np.ndarray, steps: Steps, strength: Strength
-) -> np.ndarray:
-    """(pixels, classes) log scores of a whole block, after their probabilities are smoothed.
+    scores: np.ndarray, own: Callable[[slice], np.ndarray], steps: Steps, strength: Strength
+) -> None:
+    """Smooth the probabilities of a whole block's (pixels, classes) log scores, in place.
 
-    own : (pixels, classes) the scores that anchor each pixel, from its spectrum alone.
+    own : gives the scores that anchor some of the pixels, from their spectra alone.
     """
     if not strength.passes:
-        return scores
-    shape = (len(steps.across), -1, scores.shape[1])
-    smoothed = smooth(softmax(scores).reshape(shape), steps, strength).reshape(scores.shape)
-    np.log(smoothed, out=smoothed)
-    trailing = own - (own.max(axis=1, keepdims=True) - np.float32(strength.slack))
-    smoothed += np.float32(strength.anchor) * np.minimum(trailing, 0, out=trailing)
-    return smoothed
+        return
+    for part in pieces(*scores.shape):
+        scores[part] = softmax(scores[part])
+    image = scores.reshape(len(steps.across), -1, scores.shape[1])
+    smooth(image, steps, strength, out=image)
+    for part in pieces(*scores.shape):
+        trailing = own(part)
+        trailing = trailing - (trailing.max(axis=1, keepdims=True) - np.float32(strength.slack))
+        np.log(scores[part], out=scores[part])
+        scores[part] += np.float32(strength.anchor) * np.minimum(trailing, 0, out=trailing)
 
 
 def _weighted_means(

@@ -62,10 +62,12 @@ def area(patches: list[Patch]) -> int:
     return sum(window.height * window.width + WINDOW_COST for window, _ in patches)
 
 
-def affordable_cover(positions: np.ndarray, shape: tuple[int, int]) -> list[Patch]:
-    """The cover with the widest margin that is quick to work on."""
+def affordable_cover(
+    positions: np.ndarray, shape: tuple[int, int], most: int = AFFORDABLE_AREA
+) -> list[Patch]:
+    """The cover with the widest margin that keeps within `most` pixels, or else the narrowest."""
     for margin in MARGINS:
-        if area(patches := cover(positions, margin, shape)) <= AFFORDABLE_AREA:
+        if area(patches := cover(positions, margin, shape)) <= most:
             break
     return patches
 

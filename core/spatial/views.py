@@ -13,11 +13,11 @@ SPECTRUM, TEXTURED, SMOOTHED = "spectrum", "textured", "smoothed"
 
 
 class Views:
-    """`views[name]` is (pixels, features) for a block of features. Each is made on first use."""
+    """The views of a block of features. What they need of the neighbours is made on first use."""
 
     def __init__(self, block: Block, smoothing: Smoothing | None) -> None:
         self._block, self._smoothing = block, smoothing
-        self._images = {SPECTRUM: block.pixels}
+        self._images: dict[str, np.ndarray] = {}
         self._steps: Steps | None = None
         self.dtype = block.pixels.dtype
 
@@ -29,14 +29,26 @@ class Views:
         self._steps = self._steps or Steps.of(self._smoothing.guide, self._block)
         return self._steps
 
-    def __getitem__(self, name: str) -> np.ndarray:
+    def of(self, name: str, part: slice | np.ndarray) -> np.ndarray:
+        """(pixels, features) for a part of the block's pixels, counted row by row."""
+        if name == SPECTRUM:
+            return self._flat(self._block.pixels)[part]
         if name not in self._images:
-            self._images[name] = self._image(name)
-        return self._images[name].reshape(self._block.valid.size, -1)
+            self._images[name] = self._flat(self._image(name))
+        if name == TEXTURED:
+            return np.concatenate([self.of(SPECTRUM, part), self._images[name][part]], axis=1)
+        return self._images[name][part]
+
+    def forget_images(self) -> None:
+        """Free their memory."""
+        self._images.clear()
+
+    def _flat(self, image: np.ndarray) -> np.ndarray:
+        return image.reshape(self._block.valid.size, -1)
 
     def _image(self, name: str) -> np.ndarray:
         if name == TEXTURED:
-            return np.concatenate([self._block.pixels, self.steps.texture()], axis=2)
+            return self.steps.texture()
         if name == SMOOTHED and self._smoothing:
             return smooth(self._block.pixels, self.steps, self._smoothing.features)
         raise HyperpursuitError(f"There is no view '{name}'.")
