@@ -28,6 +28,7 @@ from .sampledata import SampleData
 from .selectbands import SelectBands
 from .separability import ClassSeparability
 from .split import Split
+from .suggest import Suggest
 from .tidy import Tidy
 from .train import Train
 from .transform import Transform
@@ -42,6 +43,7 @@ ALGORITHMS: list[type[Algorithm]] = [
     Transform,
     SelectBands,
     SampleData,
+    Suggest,
     CheckTraining,
     ClassSeparability,
     Split,

@@ -25,6 +25,7 @@ KINDS = {
     "raster": "raster",
     "multilayer": "rasters",
     "source": "vector layer",
+    "layer": "polygons or raster",
     "field": "field",
     "string": "text",
     "file": "file",

@@ -94,6 +94,19 @@ def given_vector(
     return algorithm.parameterAsSource(parameters, name, context), layer
 
 
+def kind_given(
+    algorithm: QgsProcessingAlgorithm,
+    parameters: dict[str, Any],
+    name: str,
+    context: QgsProcessingContext,
+) -> str:
+    """A parameter's type. One that takes any layer counts as the type of what it was given."""
+    if (kind := algorithm.parameterDefinition(name).type()) != "layer":
+        return kind
+    is_vector = isinstance(algorithm.parameterAsLayer(parameters, name, context), QgsVectorLayer)
+    return "source" if is_vector else "raster"
+
+
 def given_list(
     parameters: dict[str, Any], name: str, context: QgsProcessingContext
 ) -> Iterator[dict[str, Any]]:
@@ -114,7 +127,8 @@ def check_values(
 ) -> None:
     """Raise `HyperpursuitError` for the first parameter that is missing or wrong."""
     for parameter in algorithm.parameterDefinitions():
-        name, kind = parameter.name(), parameter.type()
+        name = parameter.name()
+        kind = kind_given(algorithm, parameters, name, context)
         value = given_value(parameters, name, context)
         if value is None:
             if not is_optional(parameter) and parameter.defaultValue() is None:

@@ -22,7 +22,7 @@ from qgis.core import (
 
 from .checks import given_list, given_value
 
-LAYER_TYPES = ("raster", "source")
+LAYER_TYPES = ("raster", "source", "layer")
 
 
 def command_line(

@@ -20,6 +20,7 @@ from qgis.core import (
     QgsProcessingParameterField,
     QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
+    QgsProcessingParameterMapLayer,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
@@ -80,6 +81,12 @@ def vector(
     return _build(
         QgsProcessingParameterFeatureSource, name, label, help, types=[kind], optional=optional
     )
+
+
+def area(name: str, label: str, help: str) -> Parameter:
+    """An optional layer, of polygons or a raster."""
+    kinds = [POLYGONS, QgsProcessing.SourceType.TypeRaster]
+    return _build(QgsProcessingParameterMapLayer, name, label, help, types=kinds, optional=True)
 
 
 def field(name: str, label: str, help: str, parent: str, optional: bool = False) -> Parameter:

@@ -21,13 +21,13 @@ from qgis.core import (
 from qgis.PyQt.QtXml import QDomDocument
 
 from ...core.monitor import Monitor
+from ..files.write.layer_style import save_style
 from ..files.write.outputs import Location, Outputs
 from ..files.write.staging import clear_abandoned
 from ..files.write.vector_output import Layer, fill_sink, write_layer
 from .checks import given_value
 from .locations import raster_target, vector_target
 
-STYLE_NAME = "hyperpursuit"
 # How a vector output is drawn, or a function that sets up more of its layer, such as the form.
 Style = Union[QgsFeatureRenderer, Callable[[QgsVectorLayer], None]]
 
@@ -170,15 +170,7 @@ def _save_style(uri: str, style: Style) -> str:
     """Make `style` the default style of a layer in a database. Gives the error, if any."""
     layer = QgsVectorLayer(uri, "", "ogr")
     _apply(style, layer)
-    # Saving over a style of the same name would open a dialog, even with no one to answer.
-    n_own, ids, names, *_ = layer.listStylesInDatabase()
-    for style_id, name in zip(ids[:n_own], names):
-        if name == STYLE_NAME:
-            layer.deleteStyleFromDatabase(style_id)
-    # Where there is a V2, the first version warns on the console.
-    if hasattr(layer, "saveStyleToDatabaseV2"):
-        return layer.saveStyleToDatabaseV2(STYLE_NAME, "", True, "")[1]
-    return layer.saveStyleToDatabase(STYLE_NAME, "", True, "")
+    return save_style(layer)
 
 
 class _SavedStyle(QgsProcessingLayerPostProcessorInterface):

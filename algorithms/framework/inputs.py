@@ -15,7 +15,7 @@ from qgis.core import (
 from ..files.raster.raster_input import RasterInput
 from ..files.samples.vector_input import VectorInput
 from ..files.write.outputs import Location
-from .checks import given_list, given_raster, given_value, given_vector
+from .checks import given_list, given_raster, given_value, given_vector, kind_given
 from .command import command_line
 from .declare import is_class_map
 from .locations import files_of
@@ -42,7 +42,8 @@ def read_inputs(
     """From parameters that have passed `check_values`."""
     inputs = Inputs(command_line(algorithm, parameters, context))
     for parameter in algorithm.parameterDefinitions():
-        name, kind = parameter.name(), parameter.type()
+        name = parameter.name()
+        kind = kind_given(algorithm, parameters, name, context)
         if (value := given_value(parameters, name, context)) is None:
             continue
         if kind == "file":

@@ -64,7 +64,7 @@ def test_everything_has_help_tags_and_an_icon():
     assert {each.ID for each in ALGORITHMS} == {
         *("classify", "train", "predict", "reduce", "transform", "selectbands", "separability"),
         *("compare", "checktraining", "split", "sample", "sampledata", "assess"),
-        *("prepare", "tidy"),
+        *("prepare", "tidy", "suggest"),
     }
     for each in (algorithm(each.ID) for each in ALGORITHMS):
         assert each.shortHelpString() and each.tags() and not each.icon().pixmap(16).isNull()
