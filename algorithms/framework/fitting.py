@@ -122,7 +122,7 @@ def train_classifier(
         seen = sample_of_map(run.model, training.samples, training.scene, within, job.monitor)
     if stream:
         stream = replace(stream, progress=Part(job.monitor, share, 1).progress)
-        summary, warnings = make_map(job, stream, run.model, training.classes)
+        summary, warnings = make_map(job, stream, run.model, training.classes, estimated)
         run = replace(
             run, training=replace(training, notes=(*training.notes, *warnings)), map=summary
         )

@@ -101,13 +101,13 @@ def warn(job: Job, warnings: Iterable[str]) -> None:
 
 
 def make_map(
-    job: Job, stream: Stream, model: Model, classes: Sequence[MapClass]
+    job: Job, stream: Stream, model: Model, classes: Sequence[MapClass], counted: bool = False
 ) -> tuple[MapSummary | None, list[str]]:
-    """Write OUTPUT, CONFIDENCE and PROBABILITIES. Gives a summary, if needed, and warnings."""
+    """Write OUTPUT, CONFIDENCE and PROBABILITIES. Gives warnings, and a summary if `counted`."""
     paths = MapPaths(
         job.output("OUTPUT"), *map(job.optional_output, ("CONFIDENCE", "PROBABILITIES"))
     )
-    counted = model.options.threshold or job.has("REPORT")
+    counted = counted or bool(model.options.threshold) or job.has("REPORT")
     tally = MapTally(stream.scene.grid, stream.extent, len(classes)) if counted else None
     job.feedback.setProgressText("Mapping")
     warn(job, warnings := write_map(stream, model, classes, paths, tally))

@@ -22,8 +22,8 @@ def scene() -> Parameter:
     image = declare.raster(
         "INPUT",
         "Image",
-        "A raster with all its bands in one layer, from one band to hundreds. Stack separate "
-        "band files with Build Virtual Raster first.",
+        "A raster with all its bands in one layer, from one band to hundreds. For a download or "
+        "separate band files, run Prepare an image first.",
     )
     image.setGuiDefaultValueOverride(likeliest_image())
     return image
@@ -83,16 +83,14 @@ def group_field(layer: str) -> Parameter:
 def validation() -> Parameter:
     help = (
         "Independent samples on which to measure accuracy, with the same class field as the "
-        "training samples. Without them, accuracy comes from cross-validation."
+        "training samples. Without them, it is estimated from the training samples."
     )
-    return declare.advanced(declare.vector("VALIDATION", "Validation samples", help, optional=True))
+    return declare.vector("VALIDATION", "Validation samples", help, optional=True)
 
 
 def mask() -> Parameter:
     help = "Polygons around the area to map. What lies outside them is nodata."
-    return declare.advanced(
-        declare.vector("MASK", "Area to map", help, optional=True, kind=declare.POLYGONS)
-    )
+    return declare.vector("MASK", "Area to map", help, optional=True, kind=declare.POLYGONS)
 
 
 def if_unlike() -> Parameter:
@@ -158,8 +156,8 @@ def map_outputs() -> list[Parameter]:
         declare.raster_output(
             "CONFIDENCE",
             "Confidence",
-            "The probability of each pixel's mapped class, from 0 to 1. Low values show where "
-            "more training samples would help.",
+            "The probability that each pixel's class is right, from 0 to 1. It is near 0 on ground "
+            "like no class. Low values show where more samples would help.",
             optional=True,
         ),
         declare.raster_output(

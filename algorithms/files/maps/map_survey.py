@@ -118,10 +118,12 @@ class MapTally:
         self._pixels, self._hectares = np.zeros(n_classes + 2, np.int64), np.zeros(n_classes + 2)
 
     def add(self, window: Window, indices: np.ndarray) -> None:
-        slots = (indices % len(self._pixels)).ravel()
-        areas = np.broadcast_to(self._areas.over(window), indices.shape).ravel()
-        self._pixels += np.bincount(slots, minlength=len(self._pixels))
-        self._hectares += np.bincount(slots, areas, minlength=len(self._pixels))
+        slots, areas = (indices - UNCLASSIFIED).ravel(), self._areas.over(window)
+        pixels = np.bincount(slots, minlength=len(self._pixels))
+        varied = isinstance(areas, np.ndarray)
+        hectares = np.bincount(slots, np.ravel(areas), len(pixels)) if varied else pixels * areas
+        self._pixels += np.roll(pixels, UNCLASSIFIED)
+        self._hectares += np.roll(hectares, UNCLASSIFIED)
         self._thumbnail[self._thinning.target(window)] = indices[self._thinning.source(window)]
 
     @property

@@ -40,13 +40,13 @@ class Gaps:
         return self.partial / max(self.complete + self.partial, 1)
 
     def explain(self, numbers: Sequence[int], what: str) -> str:
-        """Name the bands that cost `what`, and the BANDS value that does without them."""
+        """Name the bands that cost `what`, and the BANDS value that does without a few."""
         counts = np.broadcast_to(self.by_band, len(numbers))
         guilty = counts >= counts.max() / 10
         blamed, others = np.array(numbers)[guilty], np.array(numbers)[~guilty]
         if not len(others):
             return f"Gaps spread over all the bands cost {what}. Fill the gaps to keep them."
-        return (
-            f"A gap in {name_bands(blamed)} costs {what}. "
-            f"To avoid that, train with BANDS={band_list(others)}"
-        )
+        gap = f"A gap in {name_bands(blamed)} costs {what}."
+        if len(others) < len(blamed):  # without them, too little would be left to classify
+            return f"{gap} That is most of the image, which covers less ground than {name_bands(others)}."
+        return f"{gap} To avoid that, set Bands to use (BANDS) to {band_list(others)}"

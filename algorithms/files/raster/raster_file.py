@@ -266,5 +266,5 @@ def require_bands(dataset: gdal.Dataset, name: str) -> None:
         parts = ", ".join(source for source, _ in dataset.GetSubDatasets()[:10])
         raise HyperpursuitError(
             f"{name} holds several rasters. Give one of them instead, or stack them with "
-            f"Build Virtual Raster: {parts}"
+            f"Prepare an image: {parts}"
         )

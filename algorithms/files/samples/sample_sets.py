@@ -71,7 +71,7 @@ def candidate_scene(file: RasterFile, bands_text: str) -> tuple[RasterScene, lis
         if alpha:
             notes.append(
                 f"Used {name_bands(alpha)} as a mask, since the file marks it as alpha. "
-                f"If it holds measurements, set BANDS=1-{file.n_bands}"
+                f"If it holds measurements, set Bands to use (BANDS) to 1-{file.n_bands}"
             )
     if bad := set(bad_bands(file)).intersection(numbers):
         notes.append(f"Dropped {name_bands(bad)}: marked in the file's bad-band list.")

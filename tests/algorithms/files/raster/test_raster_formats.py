@@ -172,7 +172,7 @@ def test_an_alpha_band_is_a_mask_unless_it_is_asked_for(mapped, run, tiny, holed
     scene = write_raster(tmp_path / "alpha.tif", np.dstack([tiny.pixels, alpha]))
     edit_bands(scene, lambda band: band.SetColorInterpretation(gdal.GCI_AlphaBand), [7])
     assert (mapped(scene) == holed).all()
-    assert "BANDS=1-7" in run.log
+    assert "(BANDS) to 1-7" in run.log
     assert (mapped(scene, BANDS="1-7") != 0).all()
 
 

@@ -99,7 +99,7 @@ def test_a_gap_that_costs_a_class_is_explained(run, tiny, tmp_path):
     run("classify", **inputs)
     assert "band 4 costs every pixel of class '3'" in run.log
     assert "band 4 costs 33% of gap.tif" in run.log
-    assert "BANDS=1-3,5-6" in run.log
+    assert "Bands to use (BANDS) to 1-3,5-6" in run.log
     run("classify", **inputs, BANDS="1-3,5-6")
     assert (read_raster(inputs["OUTPUT"]) == tiny.truth).all()
 
@@ -152,3 +152,11 @@ def test_a_full_disk(refused, tiny, tmp_path, exceptions):
 def test_cancel_while_mapping(failure, run, spatial):
     run.feedback.progressChanged.connect(run.feedback.cancel)
     assert "Cancelled" in failure(SPATIAL=spatial)
+
+
+def test_no_advice_leaves_only_the_height_band_of_a_stack(run, tiny, tmp_path):
+    pixels = tiny.pixels.astype(np.float32)
+    pixels[5:9, :, :-1] = np.nan
+    scene = write_raster(tmp_path / "stack.tif", pixels)
+    run("classify", **tiny.quick | {"INPUT": scene}, OUTPUT=tmp_path / "map.tif")
+    assert "A gap in bands 1-5" in run.log and "BANDS" not in run.log
