@@ -10,12 +10,16 @@ from ..core.fit.challenge import Challenge, challenge
 from ..core.options import Options
 from ..core.samples import Samples, thinned
 from .files.samples.sample_sets import Training, Validation
+from .files.workers import in_parallel, thread_count
 from .framework import declare, parameters
 from .framework.base import Algorithm, Group
 from .framework.fitting import FOLDS, open_training, read_validation
 from .framework.job import Job
+from .framework.mapping import max_threads
 from .report.comparison import best, comparison_report, method_name
 
+# Roughly what one trial holds, with 200 bands and 16 classes.
+TRIAL_BYTES = 2**26
 COLUMNS = {
     "method": str,
     "preprocess": str,
@@ -109,10 +113,13 @@ def _folds(samples: Samples, seed: int) -> dict[str, list[Trial]]:
 def _run(job: Job, trials: dict[str, list[Trial]]) -> dict[str, list[Score]]:
     steps = [(kind, trial) for kind in trials for trial in trials[kind]]
     results: dict[str, list[list[Score]]] = {kind: [] for kind in trials}
-    for done, (kind, trial) in enumerate(steps):
-        methods, scores = methods_for(trial.train), []
-        for score in run_trial(trial, methods, job.integer("SEED"), job.monitor):
-            scores.append(score)
-            job.monitor.progress((done + methods.index(score.method) / len(methods)) / len(steps))
-        results[kind].append(scores)
+    seed, threads = job.integer("SEED"), thread_count(TRIAL_BYTES, max_threads(job))
+
+    def scores_of(step: tuple[str, Trial]) -> list[Score]:
+        return list(run_trial(step[1], methods_for(step[1].train), seed, job.monitor))
+
+    with in_parallel(scores_of, steps, threads) as finished:
+        for done, ((kind, _), scores) in enumerate(zip(steps, finished), 1):
+            results[kind].append(scores)
+            job.monitor.progress(done / (len(steps) + 1))
     return {kind: pooled(scores) for kind, scores in results.items()}

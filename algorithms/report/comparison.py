@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from ...core.assess.comparison import TRAINING_PIXELS_PER_CLASS, Chain, Score
+from ...core.assess.comparison import Chain, Score, pixels_per_class
 from ...core.fit.challenge import Challenge
 from ...core.methods import METHODS
 from ..files.samples.label_notes import counted
@@ -59,7 +59,7 @@ def comparison_report(
         paragraph(
             "Every curve uses the same classifier: Gaussian maximum likelihood with shrunk class "
             "covariances and equal priors, pixel by pixel, on up to "
-            f"{TRAINING_PIXELS_PER_CLASS} training pixels a class. Classify an image may do "
+            f"{pixels_per_class(training.samples)} training pixels a class. Classify an image may do "
             "better, since it can also use texture and smooth the map."
         ),
         paragraph(

@@ -14,16 +14,19 @@ from ..folds import Fold
 from ..methods import METHODS
 from ..monitor import Monitor
 from ..numerics.covariance import estimate
+from ..numerics.projection import Projection
 from ..options import Options
-from ..reduce.extraction import Extraction
+from ..reduce.extraction import Extraction, statistics_of
 from ..reduce.preprocessing import FEW_BANDS, preprocess
+from ..reduce.selection import best_subsets
 from ..samples import Samples, thinned, thinned_members
 from .accuracy import Confusion
 
 FEATURE_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
 # Hundreds of models are fitted, and the methods differ most where pixels are few.
-TRAINING_PIXELS_PER_CLASS = 200
-TEST_PIXELS = 10_000
+TRAINING_PIXELS_PER_CLASS, TRAINING_PIXELS, FEWEST_PER_CLASS = 200, 1200, 50
+# For validation samples, and for each fold.
+TEST_PIXELS, FOLD_TEST_PIXELS = 10_000, 1000
 # Past this product of bands and classes, DBFE of all bands takes longer than all the rest.
 DBFE_SIZE = 4000
 
@@ -56,8 +59,9 @@ class Trial(NamedTuple):
     def of(cls, train: Samples, test: Samples, fold: Fold | None = None) -> Trial:
         """A bounded number of the pixels of a fold, or of two whole sets."""
         learn, check = fold or Fold(np.arange(len(train)), np.arange(len(test)))
-        kept = np.concatenate(thinned_members(train.labels[learn], TRAINING_PIXELS_PER_CLASS))
-        return cls(train.take(np.sort(learn[kept])), test.take(thinned(check, TEST_PIXELS)))
+        kept = np.concatenate(thinned_members(train.labels[learn], pixels_per_class(train)))
+        tested = thinned(check, FOLD_TEST_PIXELS if fold else TEST_PIXELS)
+        return cls(train.take(np.sort(learn[kept])), test.take(tested))
 
 
 class Score(NamedTuple):
@@ -72,6 +76,12 @@ class Score(NamedTuple):
         """The options that make these features."""
         count = "n_groups" if self.method.extract == "none" else "n_features"
         return {**self.method._asdict(), count: self.n_features}
+
+
+def pixels_per_class(samples: Samples) -> int:
+    """The most training pixels that a class gives a trial."""
+    fair = TRAINING_PIXELS // samples.n_classes
+    return int(np.clip(fair, FEWEST_PER_CLASS, TRAINING_PIXELS_PER_CLASS))
 
 
 def methods_for(samples: Samples) -> list[Chain]:
@@ -122,13 +132,15 @@ def _preprocessed(trial: Trial, options: Options, monitor: Monitor) -> Trial:
 def _extractions(train: Samples, name: str, monitor: Monitor) -> Iterator[tuple[Extraction, int]]:
     """A fitted step and how many of its features to use, for each number that it can give."""
 
-    def fitted(count: int) -> Extraction:
-        return METHODS["extract"][name].extract(train, Options(n_features=count), monitor)
-
     if name == "select":  # the best n features need not be among the best n + 1
-        yield from ((fitted(count), count) for count in _counts_up_to(train.spectra.shape[1]))
+        size = train.spectra.shape[1]
+        subsets = best_subsets(statistics_of(train, "auto", monitor), FEATURE_COUNTS[-1], monitor)
+        for count in _counts_up_to(size):
+            yield Extraction.of(Projection.linear(np.eye(size)[:, subsets[count]]), train), count
     else:
-        largest = fitted(FEATURE_COUNTS[-1])
+        largest = METHODS["extract"][name].extract(
+            train, Options(n_features=FEATURE_COUNTS[-1]), monitor
+        )
         yield from ((largest, count) for count in _counts_up_to(largest.step.n_outputs))
 
 

@@ -57,7 +57,14 @@ def select_features(
     count = count or _useful_count(index, float(np.median(statistics.counts)))
     steps = comb(size - 1, count - 1)
     cheap = steps <= min(EXHAUSTIVE_STEPS, EXHAUSTIVE_VALUES / (index.n_terms * count * size))
-    return tuple(sorted((_exhaustive if cheap else _floating)(index, count)))
+    return tuple(sorted(_exhaustive(index, count) if cheap else _floating(index, count)[count]))
+
+
+def best_subsets(statistics: ClassStatistics, most: int, monitor: Monitor) -> dict[int, list[int]]:
+    """By size, the best subset that one floating search finds on its way to `most` features."""
+    size = statistics.means.shape[1]
+    found = _floating(_AverageDistance(statistics, most, monitor), min(most, size - 1))
+    return {**found, size: list(range(size))}
 
 
 class _AverageDistance:
@@ -178,7 +185,7 @@ def _exhaustive(index: _AverageDistance, count: int) -> list[int]:
     return best
 
 
-def _floating(index: _AverageDistance, count: int) -> list[int]:
+def _floating(index: _AverageDistance, count: int) -> dict[int, list[int]]:
     """Add the best feature, then drop features while that beats the best set of that size."""
     records: dict[int, tuple[float, list[int]]] = {}
     subset: list[int] = []
@@ -192,4 +199,4 @@ def _floating(index: _AverageDistance, count: int) -> list[int]:
             if records[len(fewer)][0] >= _clearly_below(value):
                 break
             records[len(fewer)], subset = (value, fewer), fewer
-    return records[count][1]
+    return {size: best for size, (_, best) in records.items()}
