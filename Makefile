@@ -3,9 +3,9 @@ QGIS := scripts/qgis-python
 CHECK := .env/check/bin
 OLDEST := .env/oldest
 CONDA = $(shell command -v micromamba || command -v mamba || echo conda)
-SOURCE := __init__.py plugin.py core algorithms scripts benchmarks
+SOURCE := __init__.py plugin.py core algorithms panel scripts benchmarks
 
-.PHONY: demo test test-oldest check format zip docs pictures experiments benchmark
+.PHONY: demo test test-oldest check format zip docs pictures experiments benchmark benchmark-preview
 
 demo:  ## Classify the sample scene, into demo/
 	@$(QGIS) -m hyperpursuit.scripts.demo
@@ -41,6 +41,9 @@ experiments:  ## Reproduce the papers' experiments
 
 benchmark:  ## Time every algorithm
 	$(QGIS) --with-tests -m hyperpursuit.benchmarks.timings
+
+benchmark-preview:  ## Time the labelling panel; needs xvfb-run
+	$(QGIS) --with-tests -m hyperpursuit.benchmarks.preview
 
 $(CHECK)/ready: scripts/requirements-check.txt
 	python3 -m venv .env/check

@@ -14,7 +14,7 @@ def classFactory(iface: object) -> object:
     # Imported here so that `hyperpursuit.core` can be used without QGIS.
     from .plugin import Plugin  # noqa: PLC0415
 
-    return Plugin()
+    return Plugin(iface)
 
 
 def _load_numpy_with_its_own_blas() -> None:

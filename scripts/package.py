@@ -9,7 +9,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CONTENTS = (
     *("__init__.py", "plugin.py", "metadata.txt", "LICENSE", "README.md", "CHANGELOG.md"),
-    *("algorithms/**/*.py", "core/**/*.py", "icons/*.svg", "i18n/*.qm", "models/*.model3"),
+    *("algorithms/**/*.py", "core/**/*.py", "panel/*.py"),
+    *("icons/*.svg", "i18n/*.qm", "models/*.model3"),
     *("sample/README.md", "sample/*.tif", "sample/*.gpkg"),
     *("docs/**/*.md", "docs/**/*.png", "docs/**/*.svg"),
 )

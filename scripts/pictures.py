@@ -11,7 +11,8 @@ from typing import Any
 
 from .headless import ROOT, Profile, find_program
 
-PICTURES = ("sample", "dialog", "map")
+TOOLBOX, PANEL = ROOT / "scripts" / "walkthrough.py", ROOT / "scripts" / "panel_walkthrough.py"
+PICTURES = {TOOLBOX: ("sample", "dialog", "map"), PANEL: ("patch", "panel", "suggestion")}
 # A new profile would fetch news, fonts and plugin lists.
 OFFLINE = r"""
 [app]
@@ -25,8 +26,8 @@ automatically-check-for-updates=false
 """
 
 
-def walk_through(folder: Path) -> dict[str, Any]:
-    """Run `walkthrough.py` in the desktop, in a new profile in `folder`, and say what it saw."""
+def walk_through(folder: Path, script: Path) -> dict[str, Any]:
+    """Run a script in the desktop, in a new profile in `folder`, and say what it saw."""
     settings = folder / "profile" / "profiles" / "default" / "QGIS" / "QGIS3.ini"
     settings.parent.mkdir(parents=True)
     settings.write_text(OFFLINE, "utf-8")
@@ -36,16 +37,16 @@ def walk_through(folder: Path) -> dict[str, Any]:
         *("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x1024x24"),
         *(find_program("qgis"), "--nologo", "--noversioncheck"),
         *("--profiles-path", str(folder / "profile")),
-        *("--code", str(ROOT / "scripts" / "walkthrough.py")),
+        *("--code", str(script)),
     ]
     subprocess.run(command, env=environment, check=True, timeout=600)
     return json.loads((folder / "seen.json").read_text("utf-8"))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        walk_through(Path(scratch))
-        for name in PICTURES:
-            shutil.copy(
-                Path(scratch) / f"{name}.png", ROOT / "docs" / "figures" / f"qgis-{name}.png"
-            )
+    for script, names in PICTURES.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            walk_through(Path(scratch), script)
+            for name in names:
+                figure = ROOT / "docs" / "figures" / f"qgis-{name}.png"
+                shutil.copy(Path(scratch) / f"{name}.png", figure)

@@ -1,15 +1,7 @@
-"""The tutorial, clicked through in the QGIS desktop. `pictures.py` starts it there.
-
-It saves screenshots, and what it saw as seen.json, in the folder named by $WALKTHROUGH.
-"""
+"""The toolbox, clicked through in the QGIS desktop. `pictures.py` starts it there."""
 
 from __future__ import annotations
 
-import json
-import os
-import sys
-import traceback
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,28 +11,11 @@ from processing.gui.AlgorithmDialog import AlgorithmDialog
 from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
 from processing.tools.dataobjects import createContext
 from qgis.core import QgsApplication, QgsProject
-from qgis.PyQt.QtCore import QEventLoop, QTimer
-from qgis.PyQt.QtWidgets import QDockWidget, QWidget
+from qgis.PyQt.QtWidgets import QDockWidget
 
-FOLDER = Path(os.environ["WALKTHROUGH"])
-IFACE = qgis.utils.iface
+from hyperpursuit.scripts.desktop import FOLDER, IFACE, left_behind, shoot, start, wait
+
 REGISTRY = QgsApplication.processingRegistry()
-
-
-def wait(until: Callable[[], bool] = lambda: True) -> None:
-    """Let QGIS work until the condition holds, and at least long enough to repaint."""
-    while True:
-        loop = QEventLoop()
-        QTimer.singleShot(200, loop.quit)
-        loop.exec()
-        if until() and not IFACE.mapCanvas().isDrawing():
-            return
-
-
-def shoot(widget: QWidget, name: str) -> None:
-    IFACE.messageBar().clearWidgets()
-    wait()
-    widget.grab().save(str(FOLDER / f"{name}.png"))
 
 
 def open_dialog(name: str, **values: Any) -> AlgorithmDialog:
@@ -119,24 +94,15 @@ def reload_plugin() -> dict[str, Any]:
 
     enabled = count()
     qgis.utils.unloadPlugin("hyperpursuit")
-    disabled = count(), [name for name in sys.modules if name.startswith("hyperpursuit")]
+    disabled = count(), left_behind()
     qgis.utils.loadPlugin("hyperpursuit")
     qgis.utils.startPlugin("hyperpursuit")
     return {"enabled": enabled, "disabled": disabled, "again": count()}
 
 
-def main() -> None:
+def main() -> dict[str, Any]:
     show_toolbox()
-    seen = {**first_map(), "batch": batch(), **reload_plugin()}
-    (FOLDER / "seen.json").write_text(json.dumps(seen), "utf-8")
-    os._exit(0)
+    return {**first_map(), "batch": batch(), **reload_plugin()}
 
 
-def fail(*exception: Any) -> None:
-    """In place of QGIS's error dialog, which would wait for a click."""
-    traceback.print_exception(*exception, file=sys.__stderr__)
-    os._exit(1)
-
-
-sys.excepthook = fail
-QTimer.singleShot(0, main)
+start(main)

@@ -1,0 +1,132 @@
+"""The map of just the part of an image that is in view."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.grid.scene import Block
+from ...core.grid.windows import Window, tiles
+from ...core.model import NODATA, TILE, Mapped
+from ...core.monitor import Monitor
+from ..files.raster.scene import RasterScene
+from ..files.raster.streaming import WORKING_BYTES
+from ..files.workers import in_parallel, thread_count
+from .learning import Fitted
+from .live_image import LiveImage
+
+# A view of up to a full HD screen of pixels is mapped exactly. A wider one is thinned to the
+# second number, which bounds what is kept of it in memory.
+EXACT_PIXELS, THINNED_PIXELS = 2**21, 2**18
+# Stored values are projected while they are still in the processor's cache.
+SLAB_BYTES = 2**22
+
+
+class ViewMap(NamedTuple):
+    """Every `step`-th row and column of `window`.
+
+    classes : indices into `fitted.labels`, or NODATA.
+    confidence : from 0 to 1, if the model is calibrated.
+    """
+
+    fitted: Fitted
+    window: Window
+    step: int
+    classes: np.ndarray
+    confidence: np.ndarray
+
+    def serves(self, fitted: Fitted, view: Window) -> bool:
+        covered = self.window.intersection(view) == view
+        return fitted is self.fitted and covered and self.step <= step_for(view)
+
+
+def step_for(view: Window) -> int:
+    n_pixels = view.height * view.width
+    return 1 if n_pixels <= EXACT_PIXELS else math.ceil(math.sqrt(n_pixels / THINNED_PIXELS))
+
+
+class ViewMapper:
+    """For one thread at a time. It keeps the thinned pixels of the last wide view."""
+
+    def __init__(self, image: LiveImage) -> None:
+        self._image = image
+        self._thinned: dict[tuple[Window, int, tuple[int, ...]], Block] = {}
+
+    def __call__(self, fitted: Fitted, view: Window, monitor: Monitor) -> ViewMap:
+        step = step_for(view)
+        shape = (-(-view.height // step), -(-view.width // step))
+        classes, confidence = np.full(shape, NODATA, np.int16), np.zeros(shape, np.float32)
+        if step == 1:
+            parts = self._exactly(fitted, view, monitor)
+        else:
+            parts = self._roughly(fitted, view, step, shape, monitor)
+        for place, mapped in parts:
+            classes[place.slices] = mapped.classes
+            if mapped.confidence is not None:
+                confidence[place.slices] = mapped.confidence
+        return ViewMap(fitted, view, step, classes, confidence)
+
+    def _exactly(
+        self, fitted: Fitted, view: Window, monitor: Monitor
+    ) -> Iterator[tuple[Window, Mapped]]:
+        """In equal tiles, each with the margin that smoothing needs, from beyond the view too."""
+        scene, model = fitted.training.scene, fitted.model
+        reduction = model.reduction.of_stored(scene)
+
+        def work(place: Window) -> tuple[Window, Mapped]:
+            tile = place._replace(row=place.row + view.row, column=place.column + view.column)
+            grown = tile.grown(model.overlap, scene.shape)
+            rows = max(SLAB_BYTES // (scene.file.layout.pixel_bytes * grown.width), 1)
+            slabs = []
+            for slab in grown.tiles_under((rows, scene.shape[1]), scene.shape):
+                monitor.check()
+                slabs.append(reduction.of_block(scene.read(slab.intersection(grown))))
+            mapped = model.classify(Block(*map(np.concatenate, zip(*slabs))), fitted.calibrated)
+            middle, confidence = tile.within(grown).slices, mapped.confidence
+            return place, Mapped(
+                mapped.classes[middle], None, None if confidence is None else confidence[middle]
+            )
+
+        height, width = (math.ceil(side / math.ceil(side / TILE)) for side in view[2:])
+        depth = reduction.n_outputs + model.n_classes
+        threads = thread_count((TILE + 2 * model.overlap) ** 2 * depth * WORKING_BYTES)
+        with in_parallel(work, tiles(view[2:], (height, width)), threads) as results:
+            yield from results
+
+    def _roughly(
+        self, fitted: Fitted, view: Window, step: int, shape: tuple[int, int], monitor: Monitor
+    ) -> Iterator[tuple[Window, Mapped]]:
+        """Thinned pixels have no neighbours, so each is judged by its spectrum alone."""
+        file, model = self._image.plain, fitted.model.per_pixel()
+        scene = RasterScene(file, fitted.training.scene.bands)
+        reduction, numbers = model.reduction.of_stored(scene), tuple(scene.numbers)
+        places = {}
+        for window in view.tiles_under(file.window_size, file.shape):
+            part = window.intersection(view).within(view)
+            (top, bottom), (left, right) = (
+                (-(-span.start // step), -(-span.stop // step)) for span in part.slices
+            )
+            if top < bottom and left < right:
+                size = ((bottom - top - 1) * step + 1, (right - left - 1) * step + 1)
+                source = Window(view.row + top * step, view.column + left * step, *size)
+                places[source, step, numbers] = Window(top, left, bottom - top, right - left)
+        self._thinned = kept = {key: self._thinned[key] for key in places.keys() & self._thinned}
+
+        def work(key: tuple[Window, int, tuple[int, ...]]) -> Block:
+            monitor.check()
+            if key not in kept:
+                block = scene.read_with_gaps(key[0])[0]
+                kept[key] = Block(*(values[::step, ::step].copy() for values in block))
+            return reduction.of_block(kept[key])
+
+        whole = Block(np.zeros((*shape, reduction.n_outputs), np.float32), np.zeros(shape, bool))
+        with in_parallel(work, places, file.threads()) as results:
+            for place, block in zip(places.values(), results):
+                whole.pixels[place.slices], whole.valid[place.slices] = block
+        for place in tiles(shape, (TILE, TILE)):
+            monitor.check()
+            block = Block(*(values[place.slices] for values in whole))
+            yield place, model.classify(block, fitted.calibrated)

@@ -1,0 +1,1 @@
+"""How soon the labelling panel's live map follows a new sample, and how long QGIS ever freezes."""
