@@ -34,7 +34,8 @@ def stand_in(name):
 
 def import_everything():
     text = "\n".join(path.read_text("utf-8") for path in FILES)
-    for name in re.findall(r"^(?:from|import) ((?:qgis|osgeo|processing)[\w.]*)", text, re.M):
+    named = re.findall(r"^(?:from|import) ((?:qgis|osgeo|processing)[\w.]*)", text, re.M)
+    for name in ("qgis", *named):  # `import qgis.utils` binds its parent
         sys.modules[name] = ModuleType(name)
         sys.modules[name].__getattr__ = partial(getattr, stand_in(name))
     runpy.run_path(str(ROOT / "tests" / "conftest.py"))
