@@ -15,6 +15,7 @@ from ..classify.gaussian import Gaussians
 from ..model import Density, Member
 from ..monitor import Monitor
 from ..numerics.covariance import estimate
+from ..numerics.geometry import ROUNDING
 from ..numerics.projection import Projection
 from ..reduce.discriminant import discriminant_features
 from ..reduce.kernel import SPECTRAL, Kernel, Regression, class_metric, kernel_regression
@@ -95,6 +96,9 @@ def fit_average(
 def fit_density(view: str, samples: Samples, weight: float) -> Density:
     """Shrunk class covariances along the axes that best tell the classes apart."""
     axes = class_metric(samples.spectra, samples.labels).first(DENSITY_AXES)
+    # With a repeated band, or very few pixels, the last axes hold nothing but rounding error.
+    variances = axes(samples.spectra).var(axis=0)
+    axes = axes.first(max(int(np.count_nonzero(variances > ROUNDING * variances[0])), 1))
     found = estimate(axes(samples.spectra), samples.labels, "auto", ())
     equal = np.full(samples.n_classes, 1 / samples.n_classes)
     return Density(view, axes, Gaussians(found.means, found.covariances, equal), weight)

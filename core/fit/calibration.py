@@ -38,11 +38,13 @@ def fit_novelty(model: Model, distances: np.ndarray | None) -> Novelty:
 
     A few dozen pixels cannot show a class's 2% tail. So each class gives its own scale, and all
     together give the shape of the tail. The chi-square law holds only for known statistics, and
-    serves where there are too few pixels.
+    gives that shape where there are too few pixels.
     """
     share, size = model.options.threshold / 100, model.densities[0].axes.n_outputs
     if distances is None or len(distances) < FEWEST_PIXELS:
-        scales = np.ones(model.n_classes)
+        # So few pixels spread far less than their classes do, which even a few held out show.
+        scales = np.ones(model.n_classes) if distances is None else _scales(distances, size) / size
+        scales = np.maximum(scales, 1)
         usual, cut = scipy.special.chdtri(size, [1 - LIMIT_SHARE, share])
     else:
         scales = _scales(distances, size)

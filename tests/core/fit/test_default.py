@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import multivariate_t
+from scipy import stats
 
 from hyperpursuit.core import Classifier
 from hyperpursuit.core.classify.density import FREEDOM, student_scores
@@ -29,13 +29,16 @@ def mapped(image, truth=TRUTH, per_class=40, **options):
 
 
 def test_the_density_is_students_t():
+    """Its D² / d follows the F law, and a shell in 3 dimensions has a volume of D |S|^0.5 dD²."""
     rng = np.random.default_rng(0)
     roots, means, pixels = rng.normal(size=(2, 3, 3)), rng.normal(size=(2, 3)), rng.random((9, 3))
     gaussians = Gaussians(means, roots @ roots.transpose(0, 2, 1), np.full(2, 0.5))
     ours = student_scores(gaussians, gaussians.distances(pixels))
-    theirs = [
-        multivariate_t(m, s, FREEDOM).logpdf(pixels) for m, s in zip(means, gaussians.covariances)
-    ]
+    theirs = []
+    for mean, covariance in zip(means, gaussians.covariances):
+        squares = ((pixels - mean) @ np.linalg.inv(covariance) * (pixels - mean)).sum(axis=1)
+        shells = np.sqrt(squares * np.linalg.det(covariance))
+        theirs.append(stats.f.logpdf(squares / 3, 3, FREEDOM) - np.log(shells))
     assert np.ptp(ours - np.transpose(theirs)) < 1e-9
 
 
@@ -172,3 +175,19 @@ def test_pixels_that_a_kernel_leaves_out_are_counted_and_a_point_is_never_one():
     samples = replace(samples, sample_ids=ids, group_ids=ids)
     assert len(np.unique(samples.thinned(MOST_PIXELS).sample_ids)) == 12
     assert any("3,000 of the 5,000" in text for text in fit(samples, Options()).reasons)
+
+
+@pytest.mark.parametrize("per_class", [2, 3, 4])
+def test_a_right_map_from_a_few_points_is_not_called_unlike_them(per_class):
+    result = mapped(noisy_image(TRUTH, gap=15, n_bands=20), per_class=per_class)
+    assert np.mean(result.classes == TRUTH) > 0.99 and result.confidence.mean() > 0.9
+
+
+def test_a_repeated_band_gives_the_density_no_axis_of_rounding_error():
+    image = noisy_image(TRUTH, gap=4)
+    repeated = np.dstack([image, image[..., 0]])
+    samples, scene = random_points(repeated, TRUTH, 40)
+    model = fit(samples, Options(), scene)
+    assert model.densities[0].axes.n_outputs == image.shape[2]
+    confidence = model.apply(repeated, probabilities=True).confidence
+    assert confidence.mean() == pytest.approx(mapped(image).confidence.mean(), abs=0.02)
