@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 
 import qgis.utils
-from qgis.core import QgsPalettedRasterRenderer, QgsProject, QgsRasterLayer
+from qgis.core import QgsApplication, QgsPalettedRasterRenderer, QgsProject, QgsRasterLayer
 
 
 def likeliest_image() -> str | None:
@@ -15,6 +15,8 @@ def likeliest_image() -> str | None:
     a layer of several bands, any that is not drawn as classes will do.
     """
     if threading.current_thread() is not threading.main_thread():  # the Modeler, as it runs
+        return None
+    if not QgsApplication.instance():  # a project made without one leaves a style file behind
         return None
     active = qgis.utils.iface.activeLayer() if qgis.utils.iface else None
     images = [
