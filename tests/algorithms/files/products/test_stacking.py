@@ -204,3 +204,16 @@ def test_a_stack_with_empty_tiles_is_classified(run, tiny, tmp_path, name):
     run("prepare", INPUTS=[str(wide), str(dem)], OUTPUT=tmp_path / name)
     run("classify", **tiny.quick | {"INPUT": tmp_path / name}, OUTPUT=tmp_path / "map.tif")
     assert_array_equal(read_raster(tmp_path / "map.tif"), np.pad(tiny.truth, ((0, 200), (0, 300))))
+
+
+def test_keys_after_a_very_long_line_of_an_envi_header_count(stacked, tmp_path):
+    (path := tmp_path / "cube.dat").write_bytes(PIXELS.transpose(0, 2, 1).astype(">u2").tobytes())
+    wavelengths = ", ".join(f"{400 + 100 * n}.{'0' * 4000}" for n in range(3))
+    path.with_suffix(".hdr").write_text(
+        f"ENVI\nsamples = 30\nlines = 24\nbands = 3\ndata type = 12\n"
+        f"wavelength = {{{wavelengths}}}\ninterleave = bil\nbyte order = 1\n"
+        f"map info = {{UTM, 1, 1, {WEST}, {NORTH}, 10, 10, 16, North, WGS-84}}\n"
+    )
+    image = stacked(path)
+    assert_array_equal(image.values, PIXELS)
+    assert image.wavelengths == [400, 500, 600] and image.geotransform == GEOTRANSFORM
