@@ -44,8 +44,9 @@ MEASURED = {
 def open_training(job: Job, limit: int = labels.PIXELS_PER_CLASS) -> Iterator[Training]:
     """Read the training inputs, up to `limit` pixels a class. The raster stays open meanwhile."""
     with open_raster(job) as file:
-        fields = (job.text(name) for name in ("CLASS_FIELD", "NAME_FIELD", "GROUP_FIELD"))
-        class_field, name_field, group_field = fields
+        class_field, name_field, group_field = map(
+            job.text, ("CLASS_FIELD", "NAME_FIELD", "GROUP_FIELD")
+        )
         labelled = labels.read_training(
             job.vector("TRAINING"), file.grid, class_field, name_field, group_field, job.monitor
         )
@@ -164,8 +165,14 @@ def _estimated(
     job: Job, run: FinishedRun, held: HeldOut | None, seen: MapSample | None
 ) -> FinishedRun:
     training = run.training
-    if not (held and seen and len(seen.gaps)):
+    if not (held and seen):
         job.monitor.log("Too few separate samples to estimate the map's accuracy.")
+        return run
+    if not len(seen.gaps):
+        job.monitor.log(
+            "So much of the area is nodata that no pixel was found on which to estimate the map's "
+            "accuracy. Give a MASK that follows the ground with data."
+        )
         return run
     estimate = estimate_accuracy(
         run.model, training.samples, held, seen, run.map.pixels if run.map else None

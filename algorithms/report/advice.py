@@ -10,6 +10,7 @@ from ...core.assess.accuracy import Confusion
 from ...core.samples import Samples
 from ..files.maps.map_survey import MapSummary
 from ..files.results import FinishedRun
+from ..files.samples.label_notes import counted
 from .confusions import Advice, confusion_advice
 from .held_out import KINDS, per_class, ranked
 from .markup import Markup, joined, tag
@@ -71,7 +72,7 @@ def _weak_classes(
 def _few_samples(samples: Samples) -> Iterator[Advice]:
     if (count := len(np.unique(samples.group_ids))) < FEW_SAMPLES:
         yield (
-            f"The accuracy rests on only {count} separate samples.",
+            f"The accuracy rests on only {counted(count, 'separate sample')}.",
             "Pixels of one sample are much alike, so other samples could give a very different "
             "figure. Many small samples say more than a few large ones.",
         )

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.assess.estimate import Estimate
 from ...core.descriptions import MapClass
+from ..files.samples.label_notes import counted
 from .accuracy import UNCLASSIFIED_NAME
 from .heat_map import confusion_heat_map
 from .markup import Markup, joined, tag
@@ -39,14 +40,15 @@ def estimate_headline(estimate: Estimate) -> Markup:
 def estimate_in_words(estimate: Estimate) -> Markup:
     text = []
     if falloff := estimate.falloff:
-        verb = (
-            "falls from" if falloff.nearer - falloff.farther > NOTABLE else "does not fall: it is"
-        )
+        near = f"{percent(falloff.nearer, 0)} within {counted(round(falloff.gap), 'pixel')} of one"
+        far = f"{percent(falloff.farther, 0)} beyond"
+        if falloff.nearer - falloff.farther > NOTABLE:
+            trend = f"falls from {near} to {far}"
+        else:
+            trend = f"does not fall: it is {near}, and {far}"
         text.append(
-            f"With distance from the samples, held-out accuracy {verb} "
-            f"{percent(falloff.nearer, 0)} within {falloff.gap:,.0f} pixels of one"
-            f"{' to' if verb == 'falls from' else ', and'} {percent(falloff.farther, 0)} beyond. "
-            f"Half of the map lies within {estimate.map_gap:,.0f} pixels of a sample."
+            f"With distance from the samples, held-out accuracy {trend}. Half of the map lies "
+            f"within {counted(round(estimate.map_gap), 'pixel')} of a sample."
         )
     if estimate.unlike > NOTABLE:
         text.append(f"{percent(estimate.unlike, 0)} of the map is like none of your classes.")
@@ -70,10 +72,10 @@ def estimate_section(estimate: Estimate, classes: Sequence[MapClass], folds: Mar
         paragraph(
             tag("b", "From there to the map. "),
             f"{percent(estimate.held_out, 0)} of the held-out pixels were right, in "
-            f"{estimate.n_groups:,} separate samples. They show how often the model is right when "
-            "it is so sure. The estimate applies that to pixels from all over the map, edges and "
-            "mixtures included. Its range allows for the number of samples, and for ground that "
-            "is like none of them.",
+            f"{counted(estimate.n_groups, 'separate sample')}. They show how often the model is "
+            "right when it is so sure. The estimate applies that to pixels from all over the map, "
+            "edges and mixtures included. Its range allows for the number of samples, and for "
+            "ground that is like none of them.",
         ),
         tag("h3", "By class, as estimated"),
         figure(

@@ -106,8 +106,8 @@ def _summary(run: FinishedRun, method: str, accuracy: Markup | None) -> Markup:
 def _accuracy_in_words(run: FinishedRun) -> Markup:
     if not run.assessments:
         return paragraph(
-            "No accuracy can be given: there are too few samples to hold any out. Add samples, "
-            "or give Validation samples."
+            "No accuracy can be given: there are too few samples to hold any out, or too little "
+            "of the area has data. Add samples, or give Validation samples."
         )
     if run.estimate:
         return estimate_in_words(run.estimate)

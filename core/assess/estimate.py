@@ -131,6 +131,8 @@ def estimate_accuracy(
     groups = np.unique(samples.group_ids[held.indices], return_inverse=True)[1]
     n_trials = 1 / np.square(np.bincount(groups, weights)).sum() + _prior_samples(model.options)
     low, high = _range(confusion.overall_accuracy, held_out, unlike, n_trials)
+    # The folds know nothing of THRESHOLD, but what it rejects of the classes cannot be right.
+    high = min(high, 1 - float(confusion.unclassified.sum()))
     return Estimate(
         confusion, low, high, unlike, held_out, held.n_groups(samples),
         _by_distance(held, weights, right), float(np.median(seen.gaps)),

@@ -11,6 +11,7 @@ from ..errors import SingularCovariance
 from ..folds import Fold, gaps_between
 from ..grid.runs import Runs
 from ..grid.scene import Block, Scene
+from ..grid.windows import Window
 from ..model import Evidence, Model
 from ..monitor import SILENT, Monitor, Quiet
 from ..options import Options
@@ -109,8 +110,11 @@ def sample_of_map(
     positions = spread_positions(scene, within)
     patches = cover(positions, min(model.overlap, MARGINS[1]), scene.shape)
     evidence, valid = _gathered(model, scene, positions, patches, monitor)
-    gaps = gaps_between(positions[valid], samples.known_positions)
-    return MapSample(evidence, gaps)
+    if within is None and not len(valid):  # nearly all is nodata, but the samples show where not
+        low, high = samples.known_positions.min(axis=0), samples.known_positions.max(axis=0)
+        around = Window(*low.tolist(), *(high - low + 1).tolist()).grown(MARGINS[0], scene.shape)
+        return sample_of_map(model, samples, scene, Runs.filling(around, scene.shape[1]), monitor)
+    return MapSample(evidence, gaps_between(positions[valid], samples.known_positions))
 
 
 def _gathered(

@@ -35,6 +35,12 @@ class Runs:
             parts[0].width,
         )
 
+    @classmethod
+    def filling(cls, window: Window, width: int) -> Runs:
+        """Every pixel of a window, with one owner."""
+        starts = window._replace(width=1).pixel_numbers(width).ravel()
+        return cls(starts, starts + window.width, np.zeros(len(starts), np.int64), width)
+
     def __len__(self) -> int:
         return len(self.starts)
 

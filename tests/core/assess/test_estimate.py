@@ -5,7 +5,7 @@ import pytest
 
 from hyperpursuit.core.assess.estimate import estimate_accuracy, measured_range
 from hyperpursuit.core.fit.challenge import challenge
-from hyperpursuit.core.fit.held_out import out_of_fold
+from hyperpursuit.core.fit.held_out import out_of_fold, sample_of_map
 from hyperpursuit.core.fit.training import train
 from hyperpursuit.core.folds import near_folds
 from hyperpursuit.core.monitor import SILENT
@@ -93,3 +93,23 @@ def test_a_rival_wins_only_by_more_than_chance():
     assert same.default == same.rival == worse.default > worse.rival + worse.chance > worse.rival
     assert not same.won and not worse.won
     assert worse._replace(default=worse.rival, rival=worse.default).won
+
+
+def test_the_range_ends_at_what_a_threshold_leaves():
+    truth = fields(60, 20)
+    image = noisy_image(truth, gap=8)
+    samples, scene = random_points(image, truth, 40)
+    trained = train(samples, Options(threshold=50, spatial="none"), scene)
+    seen = sample_of_map(trained.model, samples, scene, None, SILENT)
+    found = estimate_accuracy(trained.model, samples, trained.held_out, seen)
+    accuracy = np.mean(trained.model.apply(image).classes == truth)
+    assert found.low < accuracy and found.high == pytest.approx(accuracy, abs=0.02)
+
+
+def test_a_scene_that_is_nearly_all_nodata_has_an_estimate():
+    truth = fields(24, 8)
+    image = noisy_image(truth, gap=8, n_bands=3)
+    samples, scene = random_points(image, truth, 10)
+    wide = np.pad(image, ((0, 1500), (0, 1500), (0, 0)), constant_values=np.nan)
+    _, found = estimate(samples, type(scene)(wide), spatial="none")
+    assert found.confusion.overall_accuracy > 0.9
