@@ -72,11 +72,8 @@ def _judge(job: Job, training: Training) -> dict[int, tuple[Any, ...]]:
     _, first, sizes = np.unique(training.source_ids, return_index=True, return_counts=True)
     verdicts = check_samples(as_drawn(training), job.integer("SEED"), job.monitor)
     names = np.array([*samples.class_names, None])
-    given, looks_like, suspect = (
-        names[samples.labels[first]],
-        names[verdicts.looks_like],
-        verdicts.suspect,
-    )
+    given, looks_like = names[samples.labels[first]], names[verdicts.looks_like]
+    suspect = verdicts.suspect
     job.results["N_SUSPECTS"] = suspect.sum()
     job.monitor.log(f"Suspects: {suspect.sum():,} of {len(suspect):,} samples.")
     for (name, other), count in Counter(zip(given[suspect], looks_like[suspect])).most_common(10):

@@ -85,11 +85,8 @@ def _challenge(
     job: Job, training: Training, validation: Validation | None, curves: dict[str, list[Score]]
 ) -> Challenge | None:
     """The best point of the most telling curves, against the default on the same test."""
-    (kind, scores), samples, seed = (
-        next(iter(curves.items())),
-        training.samples,
-        job.integer("SEED"),
-    )
+    kind, scores = next(iter(curves.items()))
+    samples, seed = training.samples, job.integer("SEED")
     rival = Options(seed=seed, **best(scores).settings)
     if validation:
         test = validation.samples.take(thinned(np.arange(len(validation.samples)), TEST_PIXELS))

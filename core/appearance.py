@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .numerics.blas import pieces
+from .numerics.geometry import squared_distances
 from .numerics.projection import Projection
 from .reduce.grouping import equal_groups, membership
 
@@ -128,7 +129,7 @@ def _metric(spectra: np.ndarray) -> Projection:
     groups = membership(equal_groups(n_bands, min(n_bands, MOST_DIMENSIONS)))
     matrix = groups / np.where(spread > 0, spread, np.ptp(spectra, axis=0) + 1e-30)[:, None]
     points = Projection.linear(matrix).centred_on(spectra)(spectra)
-    order = _squared_distances(points, points).argsort(axis=1)[:, 1 : 2 * NEIGHBOUR + 1]
+    order = squared_distances(points, points).argsort(axis=1)[:, 1 : 2 * NEIGHBOUR + 1]
     steps = (points[order] - points[:, None]).reshape(-1, points.shape[1])
     steps /= np.linalg.norm(steps, axis=1, keepdims=True) + 1e-30
     variances, axes = np.linalg.eigh(steps.T @ steps)
@@ -141,7 +142,7 @@ def _metric(spectra: np.ndarray) -> Projection:
 def _radii(points: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     """(points,) the distance to the NEIGHBOUR-th landmark, of which each point is one itself."""
     rank = min(NEIGHBOUR, len(landmarks) - 1)
-    squares = np.partition(_squared_distances(points, landmarks), rank, axis=1)[:, rank]
+    squares = np.partition(squared_distances(points, landmarks), rank, axis=1)[:, rank]
     return np.sqrt(np.maximum(squares, 1e-12))
 
 
@@ -151,13 +152,6 @@ def _reach(
     """Each point's least distance to a landmark, in that one's radii, and the landmark's index."""
     squares, nearest = np.full(len(points), np.inf), np.zeros(len(points), int)
     for piece in pieces(len(points), len(landmarks)) if len(landmarks) else ():
-        scaled = _squared_distances(points[piece], landmarks) / np.square(radii)
+        scaled = squared_distances(points[piece], landmarks) / np.square(radii)
         squares[piece], nearest[piece] = scaled.min(axis=1), scaled.argmin(axis=1)
-    return np.sqrt(np.maximum(squares, 0)), nearest
-
-
-def _squared_distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:
-    squares = points @ (-2 * others.T)
-    squares += np.square(points).sum(axis=1)[:, None]
-    squares += np.square(others).sum(axis=1)
-    return squares
+    return np.sqrt(squares), nearest

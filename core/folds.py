@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ N_FOLDS = 4
 BLOCKS = (256, 128, 64, 32, 16, 8)
 # Distances are compared on about this many pixels of the samples.
 MEASURED_PIXELS = 600
+# Distances are taken to at most this many pixels, for this many at a time: a table of 20 MB.
+MOST_OTHERS, AT_ONCE = 20_000, 128
 # Folds may lie this much nearer than the map's pixels. They learn from fewer samples than the
 # final model, which costs about as much accuracy as the rest of the distance would.
 NEAR_ENOUGH = 0.6
@@ -63,11 +66,12 @@ def matched_folds(samples: Samples, seed: int, map_gaps: np.ndarray) -> list[Fol
 
 def gaps_between(positions: np.ndarray, others: np.ndarray) -> np.ndarray:
     """In pixels, from each of the (n, 2) positions to the nearest of the others."""
+    # |x - y|² = |x|² + |y|² - 2 x'y, about a centre so that the difference keeps its digits.
     centre = others.mean(axis=0)
-    others = others[:: -(-len(others) // 20_000)] - centre
+    others = others[:: math.ceil(len(others) / MOST_OTHERS)] - centre
     squares, gaps = np.square(others).sum(axis=1), [np.empty(0)]
-    for start in range(0, len(positions), 128):
-        part = positions[start : start + 128] - centre
+    for start in range(0, len(positions), AT_ONCE):
+        part = positions[start : start + AT_ONCE] - centre
         gaps.append((squares - 2 * part @ others.T).min(axis=1) + np.square(part).sum(axis=1))
     return np.sqrt(np.maximum(np.concatenate(gaps), 0))
 
@@ -141,6 +145,7 @@ def _dealt(blocks: np.ndarray, labels: np.ndarray) -> np.ndarray:
     np.add.at(shares, (blocks, labels), 1 / np.bincount(labels)[labels])
     held, parts = np.zeros((N_FOLDS, shares.shape[1])), np.empty(len(shares), int)
     for block in np.argsort(-shares.sum(axis=1), kind="stable"):
+        # The second term breaks ties, in favour of the emptiest fold.
         parts[block] = (held @ shares[block] + 1e-6 * held.sum(axis=1)).argmin()
         held[parts[block]] += shares[block]
     return parts

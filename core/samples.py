@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+# Its multiples, modulo 1, spread evenly over a line however many are taken.
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -23,7 +24,7 @@ class Samples:
         `sample_ids` unless the user has grouped the samples.
     positions : (pixels, 2) row and column in the scene, if there is one.
     wavelengths : (bands,) in nanometres, if known.
-    stands_for : (classes,) labelled pixels for each one here, where only a sample was kept.
+    stands_for : (classes,) labelled pixels for each one here, where only some were kept.
     """
 
     spectra: np.ndarray
@@ -59,6 +60,16 @@ class Samples:
         """Each class's share of all the labelled pixels."""
         totals = self.counts * self.stands_for
         return totals / totals.sum()
+
+    @property
+    def weights(self) -> np.ndarray:
+        """(pixels,) summing to 1 in each class. A sample weighs the root of its pixels' number.
+
+        Those pixels are much alike, so a large polygon must not drown the points beside it.
+        """
+        _, owners, sizes = np.unique(self.sample_ids, return_inverse=True, return_counts=True)
+        weights = 1 / np.sqrt(sizes[owners])
+        return weights / np.bincount(self.labels, weights)[self.labels]
 
     @property
     def known_positions(self) -> np.ndarray:
@@ -130,9 +141,3 @@ def fair_quota(sizes: np.ndarray, total: int) -> int:
     ascending = np.sort(sizes)
     left = total - (np.cumsum(ascending) - ascending)
     return int((left // np.arange(len(sizes), 0, -1)).max())
-
-
-def balanced_subset(labels: np.ndarray, limit: int) -> np.ndarray:
-    """Ascending indices of at most about `limit` pixels, taken from the largest classes first."""
-    quota = max(fair_quota(np.bincount(labels), limit), 1)
-    return np.sort(np.concatenate(thinned_members(labels, quota)))

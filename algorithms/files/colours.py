@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import count
 
 from ...core.descriptions import MapClass
+from ...core.samples import GOLDEN_RATIO
 
 UNCLASSIFIED_COLOUR = "#000000"
 # Far apart in hue or lightness. No black or white: they stand for unclassified and nodata.
@@ -29,7 +30,6 @@ USUAL_COLOURS = {
     "#d6453d": "urban|built|building|developed|impervious|roof",
     "#8d8d8d": "road|pavement|rock",
 }
-GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 def with_colours(classes: Sequence[MapClass]) -> list[MapClass]:

@@ -29,7 +29,7 @@ from .job import Job
 
 def max_threads(job: Job) -> int:
     """The dialog's own setting, which came with QGIS 3.32. Not positive if there is none."""
-    return getattr(job.context, "maximumThreads", int)()
+    return job.context.maximumThreads() if hasattr(job.context, "maximumThreads") else 0
 
 
 @contextmanager

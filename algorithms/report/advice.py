@@ -17,6 +17,7 @@ from .markup import Markup, joined, tag
 from .page import listed, percent
 
 MOST_NAMES = 10
+# Our own rules of thumb, for when a weakness is worth the reader's time.
 FEW_PIXELS, FEW_SAMPLES = 10, 30
 MOSTLY_MISSED = 0.5
 LARGE_DROP = 0.1

@@ -59,8 +59,8 @@ def comparison_report(
         paragraph(
             "Every curve uses the same classifier: Gaussian maximum likelihood with shrunk class "
             "covariances and equal priors, pixel by pixel, on up to "
-            f"{pixels_per_class(training.samples)} training pixels a class. Classify an image may do "
-            "better, since it can also use texture and smooth the map."
+            f"{pixels_per_class(training.samples)} training pixels a class. Classify an image may "
+            "do better, since it can also use texture and smooth the map."
         ),
         paragraph(
             "PPP is parametric projection pursuit, PCA principal components and DA discriminant "

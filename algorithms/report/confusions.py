@@ -87,7 +87,8 @@ def _one_sample_behind(
     if test.indices is None:
         return None
     own = test.truth == label
-    ids, owners, sizes = np.unique(run.training.source_ids[test.indices[own]], False, True, True)
+    source_ids = run.training.source_ids[test.indices[own]]
+    ids, owners, sizes = np.unique(source_ids, return_inverse=True, return_counts=True)
     errors = np.bincount(owners, test.predicted[own] == other)
     worst = errors.argmax()
     alone = len(ids) > 2 and errors[worst] >= max(MOST_OF_THEM * errors.sum(), sizes[worst] / 2)

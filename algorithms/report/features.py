@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...core.assess.pairs import Pairs
-from ...core.samples import thinned
+from ...core.samples import thinned_members
 from ..files.results import FinishedRun
 from .charts import Series, line_chart, scatter
 from .held_out import KINDS, ranked
@@ -21,8 +21,8 @@ SHRUNK = " Each class's covariance is shrunk towards the common one, as far as i
 def features_section(run: FinishedRun) -> Markup:
     samples, classes, count = run.training.samples, run.training.classes, run.model.n_features
     limit = MOST_POINTS // len(classes)
-    members = (np.flatnonzero(samples.labels == label) for label in range(len(classes)))
-    features = [run.model.transform(samples.spectra[thinned(own, limit)]) for own in members]
+    members = thinned_members(samples.labels, limit)
+    features = [run.model.transform(samples.spectra[own]) for own in members]
     bands = [run.training.scene.bands[index] for index in selected_bands(run.model)]
     names = [f"Band {band.number}" for band in bands] or ["Feature 1", "Feature 2"]
     if count > 1:

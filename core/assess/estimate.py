@@ -24,8 +24,8 @@ from .accuracy import Confusion
 PRIOR_SAMPLES = 20
 # The folds learn from fewer pixels than the model, and errors fall as the root of that number.
 GAIN = (N_FOLDS / (N_FOLDS - 1)) ** 0.5
-# The range spans this many standard errors, which is 80% of a normal law.
-ERRORS = 1.28
+# The range spans this many each way, which is 80% of a normal law.
+STANDARD_ERRORS = 1.28
 # No number of samples removes this standard error, which is what remained on those scenes. It
 # stands for mixed pixels, and for what the classes mean to whoever checks the map.
 IRREDUCIBLE = 0.06
@@ -46,10 +46,8 @@ class HeldOut(NamedTuple):
 
     def weights(self, samples: Samples) -> np.ndarray:
         """Classes keep their shares, and within one a sample weighs the root of its pixels."""
-        labels = samples.labels[self.indices]
-        _, owners, sizes = np.unique(samples.sample_ids[self.indices], False, True, True)
-        weights = 1 / np.sqrt(sizes[owners])
-        weights *= samples.shares[labels] / np.bincount(labels, weights)[labels]
+        tested = samples.take(self.indices)
+        weights = tested.weights * samples.shares[tested.labels]
         return weights / weights.sum()
 
     def right(self, samples: Samples) -> np.ndarray:
@@ -142,7 +140,8 @@ def estimate_accuracy(
 def measured_range(right: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
     """Wilson's interval for the share of validation pixels that are right, by their groups."""
     sizes = np.unique(groups, return_counts=True)[1].astype(float)
-    share, spread = right.mean(), ERRORS**2 * np.square(sizes).sum() / sizes.sum() ** 2
+    n_trials = sizes.sum() ** 2 / np.square(sizes).sum()  # Kish's count
+    share, spread = right.mean(), STANDARD_ERRORS**2 / n_trials
     margin = np.sqrt(spread * share * (1 - share) + spread**2 / 4)
     low, high = np.clip((share + spread / 2 + np.array([-margin, margin])) / (1 + spread), 0, 1)
     return float(low), float(high)
@@ -159,9 +158,9 @@ def _range(accuracy: float, held_out: float, unlike: float, n_trials: float) -> 
         """With one imagined success and one failure, so that 100% is not certain."""
         return ((share * (1 - share) * n_trials + 1) / (n_trials + 2) / n_trials) ** 0.5
 
-    margin = ERRORS * np.hypot(sampling_error(accuracy), IRREDUCIBLE)
+    margin = STANDARD_ERRORS * np.hypot(sampling_error(accuracy), IRREDUCIBLE)
     low = accuracy - np.hypot(margin, unlike * accuracy)
-    high = max(accuracy + margin, held_out + ERRORS * sampling_error(held_out))
+    high = max(accuracy + margin, held_out + STANDARD_ERRORS * sampling_error(held_out))
     return float(max(low, 0)), float(min(high, 1))
 
 
@@ -181,7 +180,10 @@ def _by_distance(held: HeldOut, weights: np.ndarray, right: np.ndarray) -> Fallo
 def _gain_of_fields(
     held: HeldOut, weights: np.ndarray, right: np.ndarray, sharpness: float
 ) -> float:
-    """ECHO's errors as a share of those that its pixels' own probabilities foretell."""
+    """ECHO's errors as a share of those that its pixels' own probabilities foretell.
+
+    One point is added to both, so that the share tends to 1 where there are no errors.
+    """
     probabilities = softmax(held.mapped.scores * sharpness)
     foretold = 1 - probabilities[np.arange(len(right)), held.mapped.classes.clip(0)]
     return float(min((weights @ ~right + 0.01) / (weights @ foretold + 0.01), 1))

@@ -68,11 +68,8 @@ def fit_average(
 
     monitor.check()
     with_texture = ground.seen_as(TEXTURED)
-    textured, share = (
-        kernel_regression(with_texture, _sized(WITH_TEXTURE, samples.n_classes * PER_CLASS)),
-        0.0,
-    )
-    members = []
+    textured = kernel_regression(with_texture, _sized(WITH_TEXTURE, samples.n_classes * PER_CLASS))
+    of_smoothed, share = [], 0.0
     if smooths_features:
         monitor.check()
         n_samples = len(np.unique(samples.sample_ids))
@@ -80,17 +77,19 @@ def fit_average(
             ground.seen_as(SMOOTHED), _sized(CLOSE, n_samples * PER_SAMPLE)
         )
         if share := _smoothed_share(textured.error, smoothed.error):
-            members = [_member(SMOOTHED, smoothed, samples, priors, SMOOTHED_SHARPNESS, share)]
+            of_smoothed = [_member(SMOOTHED, smoothed, samples, priors, SMOOTHED_SHARPNESS, share)]
     trust = _trust(textured.error)
     weight = DENSITY_WEIGHT * trust * (1 - share)
-    return (
+    members = (
         _member(SPECTRUM, spectral, samples, priors, sharpness, 0.0),
         _member(TEXTURED, textured, samples, priors, SHARPNESS * trust, 1 - share),
-        *members,
-    ), (
+        *of_smoothed,
+    )
+    densities = (
         fit_density(SPECTRUM, samples, weight * (1 - TEXTURED_PART)),
         fit_density(TEXTURED, with_texture, weight * TEXTURED_PART),
     )
+    return members, densities
 
 
 def fit_density(view: str, samples: Samples, weight: float) -> Density:

@@ -19,9 +19,11 @@ from ..spatial.views import Views
 
 # The grain of each strength. Farmland has about 0.3, and a town at 4 to 30 m about 0.55. Reach
 # and edge pass geometrically from one to the next, so that no scene sits on a cliff.
-GRAINS = STRONG_GRAIN, LIGHT_GRAIN, _ = 0.3, 0.55, 1.0
+STRONG_GRAIN, LIGHT_GRAIN = 0.3, 0.55
+GRAINS = (STRONG_GRAIN, LIGHT_GRAIN, 1.0)
 REACHES, EDGES = (20.0, 8.0, 0.3), (8.0, 2.0, 2.0)
-# Within a large field, a pixel that looks like another class is more often noise.
+# Within a large field, a pixel that looks like another class is more often noise. These and the
+# values above were chosen on the scenes of docs/reference/accuracy.md; `Strength` defines them.
 SLACKS = (4.0, 2.0, 2.0)
 ANCHOR = 0.4
 # Features are smoothed until a field has about one spectrum.

@@ -11,6 +11,7 @@ from ..samples import Samples
 FAR_OUT = 3
 # Where more of a band's pixels lie that far out, they are its tail and not its faults.
 MOST_OUTLIERS = 0.05
+# Enough to give each class its quartiles.
 JUDGED_PIXELS = 2000
 
 

@@ -17,7 +17,7 @@ from ..options import Options
 from ..samples import Samples
 from .assembly import assemble
 from .calibration import calibrate, fit_novelty
-from .held_out import out_of_fold, sample_of_map
+from .held_out import FOLD_PIXELS, out_of_fold, sample_of_map
 from .plan import settle
 
 # Of the progress: the rest goes to the folds.
@@ -71,5 +71,6 @@ def fit(
 
 def _gaps_of_known_ground(model: Model, samples: Samples, seen: MapSample) -> np.ndarray:
     """Ground of no class lies far from the samples, but no fold could speak for it."""
-    novelty = fit_novelty(model, model.of_spectra(samples.thinned(1000).spectra).distances)
+    spectra = samples.thinned(FOLD_PIXELS).spectra
+    novelty = fit_novelty(model, model.of_spectra(spectra).distances)
     return seen.gaps[seen.known(novelty) > 0.5]

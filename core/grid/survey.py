@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..samples import GOLDEN_RATIO
 from .scene import Scene
 from .windows import Window
 
@@ -20,9 +21,8 @@ PATIENCE = 4
 KEPT_PIXELS, KEPT_VALUES = 20_000, 2**22
 # A part of the image may be missed if it is likely to get fewer kept pixels, or patches, than this.
 SURE_PIXELS, SURE_PATCHES = 100, 4
-# Multiples of these, modulo 1, spread evenly over a line (the golden ratio) and over a plane
-# (the plastic number).
-GOLDEN, PLASTIC = (5**0.5 - 1) / 2, 1.324717957244746
+# The plastic number spreads points over a plane as the golden ratio does over a line.
+PLASTIC = 1.324717957244746
 
 
 class Survey(NamedTuple):
@@ -63,7 +63,7 @@ def survey(
         pixels, valid = scene.read(patch)
         n_read, n_valid = n_read + valid.size, n_valid + int(np.count_nonzero(valid))
         n_patches += bool(valid.any())
-        ranks = patch.pixel_numbers(scene.shape[1]) * GOLDEN % 1
+        ranks = patch.pixel_numbers(scene.shape[1]) * (GOLDEN_RATIO - 1) % 1
         chosen = valid & (ranks < (keys.max() if len(keys) >= n_kept else 1))
         keys, stored = np.r_[keys, ranks[chosen]], np.vstack([stored, pixels[chosen]])
         if len(keys) > 2 * n_kept:

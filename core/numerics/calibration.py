@@ -22,6 +22,7 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 def best_classes(scores: np.ndarray) -> np.ndarray:
     """`scores.argmax(axis=1)` as int16, five times sooner. NaN gives the last class."""
     planes = np.ascontiguousarray(scores.T)
+    # The first of the best is the farthest from the end. The product zeroes all the others.
     from_the_end = np.arange(len(planes), dtype=np.int16)[::-1, None]
     return np.int16(len(planes) - 1) - ((planes == planes.max(axis=0)) * from_the_end).max(axis=0)
 

@@ -96,7 +96,8 @@ def kernel_regression(samples: Samples, kernel: Kernel) -> Regression:
     points, marks = metric(samples.spectra), samples.fair_subset(kernel.n_landmarks)
     likeness = likenesses(points, points[marks])
 
-    roots = np.sqrt(_pixel_weights(samples))[:, None]
+    pixel_weights = samples.weights
+    roots = np.sqrt(pixel_weights / pixel_weights.mean())[:, None]
     targets = np.eye(len(counts))[labels] - 1 / len(counts)
     design = roots * likeness
     normal = design.T @ design + kernel.ridge * likeness[marks] + JITTER * np.eye(len(marks))
@@ -119,14 +120,6 @@ def kernel_regression(samples: Samples, kernel: Kernel) -> Regression:
     return Regression(step, left_out, _relative_error(residuals, labels, groups))
 
 
-def _pixel_weights(samples: Samples) -> np.ndarray:
-    """Classes weigh equally. A sample weighs the root of its pixels, which are much alike."""
-    _, owners, sizes = np.unique(samples.sample_ids, return_inverse=True, return_counts=True)
-    weights = 1 / np.sqrt(sizes[owners])
-    weights /= np.bincount(samples.labels, weights)[samples.labels]
-    return weights / weights.mean()
-
-
 def _without_group(basis: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """(I - B' B)^-1 r, for a group's (landmarks, pixels) part of B, by the smaller inverse."""
     identity = (1 + JITTER) * np.eye(min(basis.shape))
@@ -139,7 +132,7 @@ def _relative_error(residuals: np.ndarray, labels: np.ndarray, groups: np.ndarra
     """Each group counts once. A class's only group could never be right, and does not count."""
     n_classes = residuals.shape[1]
     n_groups = np.bincount(np.unique(groups * n_classes + labels) % n_classes)
-    weights = (n_groups[labels] > 1) / np.bincount(groups)[groups]
+    weights = np.where(n_groups[labels] > 1, 1 / np.bincount(groups)[groups], 0)
     if not weights.any():
         return np.nan
     return float(

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from hyperpursuit.core.fit.held_out import out_of_fold
 from hyperpursuit.core.folds import distant_folds, gaps_between, matched_folds, near_folds
 from hyperpursuit.core.options import Options
-from hyperpursuit.core.samples import Samples, balanced_subset
+from hyperpursuit.core.samples import Samples
 
 from synthetic import gaussian_classes, pinned
 
@@ -80,8 +80,9 @@ def test_no_held_out_label_reaches_any_step():
 
 def test_thinning_takes_from_the_largest_classes():
     labels = np.repeat([0, 1, 2], [5, 100, 1000])
-    assert np.bincount(labels[balanced_subset(labels, 105)]).tolist() == [5, 50, 50]
-    assert len(balanced_subset(labels, 5000)) == len(labels)
+    samples = Samples.from_arrays(np.zeros((len(labels), 1)), labels)
+    assert samples.thinned(105).counts.tolist() == [5, 50, 50]
+    assert len(samples.thinned(5000)) == len(labels)
 
 
 def test_folds_too_small_for_sample_covariances_give_no_figure_and_no_error():
