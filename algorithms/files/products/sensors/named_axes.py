@@ -35,7 +35,8 @@ def describe(container: Container, request: Request) -> Description:
             f"{container.name} holds several cubes ({', '.join(cubes[:5])}), and PRODUCT takes a "
             "file of one: copy the one that you want with gdalmdimtranslate -array."
         )
-    array = container[path := likeliest[0]]
+    path = likeliest[0]
+    array = container[path]
     axes = _axes(array)
     coordinates = {
         axis: variable.GetFullName()
