@@ -48,5 +48,6 @@ class Gaps:
             return f"Gaps spread over all the bands cost {what}. Fill the gaps to keep them."
         gap = f"A gap in {name_bands(blamed)} costs {what}."
         if len(others) < len(blamed):  # without them, too little would be left to classify
-            return f"{gap} That is most of the image, which covers less ground than {name_bands(others)}."
+            wider = name_bands(others)
+            return f"{gap} That is most of the image, which covers less ground than {wider}."
         return f"{gap} To avoid that, set Bands to use (BANDS) to {band_list(others)}"
