@@ -2,8 +2,8 @@
 
 Imports run down this list, and the names below are the public ones.
 
-    estimators, arrays, saved, migration, ... Python's interface, and the model file
-    admission, band_matching, judgement, ...  a saved model and another image
+    estimators, arrays, conventions           Python's interface
+    reuse/                                    the model file, and whether it fits another image
     fit/                                      from samples to a model
     assess/                                   accuracy, areas, suspects
     model, methods                            a fitted model, and the table of methods
@@ -13,15 +13,15 @@ Imports run down this list, and the names below are the public ones.
     monitor, errors
 """
 
-from .admission import Admission
-from .band_metadata import BandMetadata
 from .errors import HyperpursuitError
 from .estimators import Classifier, ProjectionPursuit
 from .grid.stored import StoredScene
 from .grid.windows import tiles
 from .model import NODATA, TILE, UNCLASSIFIED
 from .monitor import Monitor
-from .saved import parse_model
+from .reuse.admission import Admission
+from .reuse.band_metadata import BandMetadata
+from .reuse.saved import parse_model
 
 __all__ = [
     "NODATA",

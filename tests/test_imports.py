@@ -24,6 +24,7 @@ LAYERS = [
     ["algorithms/files/raster/"],
     [f"algorithms/files/{name}" for name in ("colours", "gdal_calls", "workers")],
     ["core/"],
+    ["core/reuse/"],
     ["core/fit/"],
     ["core/assess/"],
     ["core/model", "core/methods"],

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.admission import Admission
-from ...core.appearance import summarise
 from ...core.grid.scene import Block
 from ...core.grid.survey import Survey, survey
 from ...core.grid.windows import Window
-from ...core.judgement import brightness_of
 from ...core.model import Model
 from ...core.numerics.projection import Projection
-from ...core.saved import SavedModel
+from ...core.reuse.admission import Admission
+from ...core.reuse.appearance import summarise
+from ...core.reuse.judgement import brightness_of
+from ...core.reuse.saved import SavedModel
 from .raster.bands import alpha_bands, band_metadata, name_bands, own_scaling
 from .raster.raster_file import RasterFile
 from .raster.scene import RasterScene

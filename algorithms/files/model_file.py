@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ...core.errors import HyperpursuitError
-from ...core.saved import ADVICE, SavedModel, parse_model
+from ...core.reuse.saved import ADVICE, SavedModel, parse_model
 
 MAX_FILE_BYTES = 2**28
 

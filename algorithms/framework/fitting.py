@@ -13,7 +13,7 @@ from ...core.fit.training import Trained, train
 from ...core.folds import distant_folds, near_folds
 from ...core.monitor import Part
 from ...core.options import Options
-from ...core.saved import model_text
+from ...core.reuse.saved import model_text
 from ..files.matching import saved_model
 from ..files.raster.streaming import Stream
 from ..files.results import Assessment, FinishedRun

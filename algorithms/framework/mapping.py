@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ...core.admission import Admission
 from ...core.descriptions import MapClass
 from ...core.model import Model
 from ...core.numerics.blas import has_blas, one_blas_thread
-from ...core.saved import SavedModel
+from ...core.reuse.admission import Admission
+from ...core.reuse.saved import SavedModel
 from ..files.maps.class_map import ClassMap
 from ..files.maps.exclusion import Exclusion
 from ..files.maps.map_survey import MapSummary, MapTally

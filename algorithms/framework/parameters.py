@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import fields
 from typing import Any
 
-from ...core.admission import IF_UNLIKE, IF_UNLIKE_LABEL
 from ...core.methods import METHODS
 from ...core.options import RANGES, Options
+from ...core.reuse.admission import IF_UNLIKE, IF_UNLIKE_LABEL
 from . import declare
 from .declare import Definition, Parameter
 from .job import Job

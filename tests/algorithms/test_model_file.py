@@ -12,8 +12,8 @@ import pytest
 from hyperpursuit.algorithms.files import model_file
 from hyperpursuit.algorithms.files.model_file import read_model
 from hyperpursuit.core.errors import HyperpursuitError
-from hyperpursuit.core.plain_data import from_plain, to_plain
-from hyperpursuit.core.saved import model_text
+from hyperpursuit.core.reuse.plain_data import from_plain, to_plain
+from hyperpursuit.core.reuse.saved import model_text
 
 from builders import read_raster
 from raster_tools import FORMAT_1, edit_bands, set_wavelengths

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 import numpy as np
 from osgeo import gdal
 
-from ....core.band_metadata import BandMetadata
 from ....core.descriptions import MAX_BANDS, Band
 from ....core.errors import HyperpursuitError
+from ....core.reuse.band_metadata import BandMetadata
 from .raster_file import RasterFile, runs
 
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 from osgeo import gdal
 
-from .....core.band_metadata import NANOMETRES_IN
 from .....core.errors import HyperpursuitError
+from .....core.reuse.band_metadata import NANOMETRES_IN
 from ...raster.grid import NO_GEOTRANSFORM
 from ..containers import Container, Cube
 from ..description import Description, Request, SourceBand, spectrum

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..descriptions import Band
+from ..errors import HyperpursuitError
+from ..numerics import lazy_scipy as scipy
 from .band_metadata import BandMetadata
-from .descriptions import Band
-from .errors import HyperpursuitError
-from .numerics import lazy_scipy as scipy
 from .saved import SavedModel
 
 # Two bands are the same if their centres differ by less than this share of the wavelength,

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from ..descriptions import MAX_BANDS, MAX_CLASSES, Band, MapClass
+from ..errors import HyperpursuitError
+from ..grid.scene import Block
+from ..methods import check_methods
+from ..model import TILE, Model
 from .appearance import Appearance
-from .descriptions import MAX_BANDS, MAX_CLASSES, Band, MapClass
-from .errors import HyperpursuitError
-from .grid.scene import Block
-from .methods import check_methods
 from .migration import from_format_1
-from .model import TILE, Model
 from .plain_data import from_plain, to_plain
 
 FORMAT_NAME = "hyperpursuit-model"

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hyperpursuit.core.saved import model_text, parse_model
+from hyperpursuit.core.reuse.saved import model_text, parse_model
 
 
 @pytest.mark.parametrize("name", ["smoothed_features", "smoothed_scores", "echo", "subclasses"])

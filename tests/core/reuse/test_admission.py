@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from hyperpursuit.core import BandMetadata
-from hyperpursuit.core.appearance import summarise
-from hyperpursuit.core.band_matching import match_bands
 from hyperpursuit.core.grid.survey import Survey
-from hyperpursuit.core.judgement import judge
+from hyperpursuit.core.reuse.appearance import summarise
+from hyperpursuit.core.reuse.band_matching import match_bands
+from hyperpursuit.core.reuse.judgement import judge
 
 RANDOM = np.random.default_rng(0)
 MEANS = RANDOM.uniform(500, 4000, (4, 7))

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .numerics.blas import pieces
-from .numerics.geometry import squared_distances
-from .numerics.projection import Projection
-from .reduce.grouping import equal_groups, membership
+from ..numerics.blas import pieces
+from ..numerics.geometry import squared_distances
+from ..numerics.projection import Projection
+from ..reduce.grouping import equal_groups, membership
 
 # Adjacent bands are averaged down to this many, which keeps a shift and loses noise.
 MOST_DIMENSIONS = 24

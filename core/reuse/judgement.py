@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..grid.survey import Survey
+from ..numerics import lazy_scipy as scipy
 from .appearance import LEVELS, Appearance, Likeness
-from .grid.survey import Survey
-from .numerics import lazy_scipy as scipy
 
 # An image has like ground if it passes any of these. They were set on a dozen public scenes, each
 # against its own parts and against copies under other gains and offsets.

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..descriptions import Band
+from ..errors import HyperpursuitError
+from ..grid.scene import Scene
+from ..grid.survey import Survey, survey
+from ..grid.windows import Window
+from ..monitor import SILENT, Monitor
 from .band_matching import match_bands
 from .band_metadata import BandMetadata
-from .descriptions import Band
-from .errors import HyperpursuitError
-from .grid.scene import Scene
-from .grid.survey import Survey, survey
-from .grid.windows import Window
 from .judgement import MOST_KNOWN, Verdict, brightness_of, judge, judge_by_brightness
-from .monitor import SILENT, Monitor
 from .saved import SavedModel
 
 IF_UNLIKE = ("stop", "adjust", "map")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .spatial.views import SMOOTHED, SPECTRUM
+from ..spatial.views import SMOOTHED, SPECTRUM
 
 # Every strength of smoothing had this edge in format 1.
 FORMAT_1_EDGE = 3.0
