@@ -10,7 +10,7 @@ from qgis.PyQt.QtCore import QPointF, QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from qgis.PyQt.QtWidgets import QWidget
 
-from ..algorithms.report.axes import Axis
+from ..algorithms.report.drawing.axes import Axis
 
 # A step between wavelengths of this many usual ones is a gap, as where water absorbs.
 GAP = 4

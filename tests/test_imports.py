@@ -16,6 +16,7 @@ LAYERS = [
     ["algorithms/"],
     ["algorithms/framework/"],
     ["algorithms/report/"],
+    ["algorithms/report/drawing/"],
     ["algorithms/files/"],
     ["algorithms/files/products/"],
     ["algorithms/files/write/"],

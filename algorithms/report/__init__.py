@@ -1,4 +1,4 @@
 """Reports: HTML pages with SVG figures, and METRICS.
 
-It may import `files` and `core`.
+It may import `drawing`, `files` and `core`.
 """

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from ...core.assess.accuracy import Confusion
 from ...core.descriptions import MapClass
-from .heat_map import confusion_heat_map
-from .markup import Markup, joined
-from .page import figure, note, number, percent, swatch, table
+from .drawing.heat_map import confusion_heat_map
+from .drawing.markup import Markup, joined
+from .drawing.page import figure, note, number, percent, swatch, table
 
 UNCLASSIFIED_NAME = "Unclassified"
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..files.maps.map_accuracy import MapAccuracy
 from ..files.samples.label_notes import counted
 from ..files.samples.legend import matching_notes
-from .page import listed, percent
+from .drawing.page import listed, percent
 
 FEW_UNITS = 20
 

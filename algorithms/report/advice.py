@@ -12,9 +12,9 @@ from ..files.maps.map_survey import MapSummary
 from ..files.results import FinishedRun
 from ..files.samples.label_notes import counted
 from .confusions import Advice, confusion_advice
+from .drawing.markup import Markup, joined, tag
+from .drawing.page import listed, percent
 from .held_out import KINDS, per_class, ranked
-from .markup import Markup, joined, tag
-from .page import listed, percent
 
 MOST_NAMES = 10
 # Our own rules of thumb, for when a weakness is worth the reader's time.

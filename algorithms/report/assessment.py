@@ -10,10 +10,9 @@ from ...core.assess.areas import Estimate
 from ..files.maps.map_accuracy import MapAccuracy, Match
 from ..files.samples.label_notes import counted
 from .accuracy import class_accuracy_table, confusion_figure
-from .charts import bars
-from .map_figure import area_digits, map_figure
-from .markup import Markup, joined, tag
-from .page import (
+from .drawing.charts import bars
+from .drawing.markup import Markup, joined, tag
+from .drawing.page import (
     Figure,
     bullets,
     code,
@@ -28,6 +27,7 @@ from .page import (
     swatch,
     table,
 )
+from .map_figure import area_digits, map_figure
 
 DESIGN_MEANINGS = {
     "stratified": (

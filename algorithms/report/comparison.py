@@ -9,11 +9,11 @@ from ...core.fit.challenge import Challenge
 from ...core.methods import METHODS
 from ..files.samples.label_notes import counted
 from ..files.samples.sample_sets import Training
-from .charts import Series, line_chart
+from .drawing.charts import Series, line_chart
+from .drawing.markup import Markup, joined, tag
+from .drawing.page import code, figure, number, page, paragraph, percent, section, table
 from .held_out import KINDS, explanation
-from .markup import Markup, joined, tag
 from .model_reports import describe_training, input_notes
-from .page import code, figure, number, page, paragraph, percent, section, table
 
 
 def method_name(method: Chain) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.assess.suspects import check_samples
 from ..files.results import Assessment, FinishedRun, as_drawn
-from .page import listed, percent
+from .drawing.page import listed, percent
 
 # The share of a class that is mapped as another: to be mentioned, and, if it runs both ways, for
 # the two to be as good as one. Identical classes score 0.5.

@@ -10,9 +10,20 @@ from ...core.assess.estimate import Estimate
 from ...core.descriptions import MapClass
 from ..files.samples.label_notes import counted
 from .accuracy import UNCLASSIFIED_NAME
-from .heat_map import confusion_heat_map
-from .markup import Markup, joined, tag
-from .page import Figure, figure, headline, note, number, paragraph, percent, section, swatch, table
+from .drawing.heat_map import confusion_heat_map
+from .drawing.markup import Markup, joined, tag
+from .drawing.page import (
+    Figure,
+    figure,
+    headline,
+    note,
+    number,
+    paragraph,
+    percent,
+    section,
+    swatch,
+    table,
+)
 
 # The matrix is drawn for a map of this many pixels.
 PIXELS = 10_000

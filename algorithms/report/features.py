@@ -7,10 +7,10 @@ import numpy as np
 from ...core.assess.pairs import Pairs
 from ...core.samples import thinned_members
 from ..files.results import FinishedRun
-from .charts import Series, line_chart, scatter
+from .drawing.charts import Series, line_chart, scatter
+from .drawing.markup import Markup
+from .drawing.page import figure, note, number, paragraph, percent, section, swatch, table
 from .held_out import KINDS, ranked
-from .markup import Markup
-from .page import figure, note, number, paragraph, percent, section, swatch, table
 from .spectra import selected_bands
 
 MOST_POINTS = 2000

@@ -8,9 +8,8 @@ import numpy as np
 
 from ..files.results import Assessment, FinishedRun
 from .accuracy import class_accuracy_table, confusion_figure
-from .estimate import estimate_headline, estimate_section
-from .markup import Markup, tag
-from .page import (
+from .drawing.markup import Markup, tag
+from .drawing.page import (
     Figure,
     bullets,
     headline,
@@ -22,6 +21,7 @@ from .page import (
     swatch,
     table,
 )
+from .estimate import estimate_headline, estimate_section
 
 
 class Kind(NamedTuple):

@@ -12,10 +12,10 @@ from ..files.colours import UNCLASSIFIED_COLOUR
 from ..files.maps.map_survey import MapSummary
 from ..files.raster.grid import Grid
 from .accuracy import UNCLASSIFIED_NAME
-from .charts import bars
-from .markup import Markup
-from .page import figure, number, percent
-from .picture import map_picture
+from .drawing.charts import bars
+from .drawing.markup import Markup
+from .drawing.page import figure, number, percent
+from .drawing.picture import map_picture
 
 
 def map_figure(summary: MapSummary, classes: Sequence[MapClass], grid: Grid) -> Markup:

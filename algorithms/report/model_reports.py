@@ -9,6 +9,8 @@ from ..files.results import FinishedRun
 from ..files.samples.label_notes import counted
 from ..files.samples.sample_sets import Training
 from .advice import advice
+from .drawing.markup import Markup, joined, tag
+from .drawing.page import bullets, listed, note, page, paragraph, percent, section
 from .estimate import estimate_in_words
 from .features import features_section, separability_section
 from .held_out import (
@@ -20,8 +22,6 @@ from .held_out import (
     samples_section,
 )
 from .map_figure import areas_figure, map_figure
-from .markup import Markup, joined, tag
-from .page import bullets, listed, note, page, paragraph, percent, section
 from .settings import method_in_words, settings_section
 from .spectra import selected_bands, selected_section, spectra_section
 

@@ -8,8 +8,8 @@ from ...core.methods import METHODS, method_of
 from ..files.raster.bands import band_list
 from ..files.results import FinishedRun
 from ..files.samples.label_notes import counted
-from .markup import Markup, joined, tag
-from .page import bullets, code, paragraph, section, table
+from .drawing.markup import Markup, joined, tag
+from .drawing.page import bullets, code, paragraph, section, table
 from .spectra import selected_bands
 
 EXTRACTION_OPTIONS = ("preprocess", "n_groups", "index", "extract", "n_features", "covariance")

@@ -12,10 +12,10 @@ from ...core.reduce.preprocessing import FEW_BANDS
 from ..files.raster.bands import Band, band_list, wavelengths_of
 from ..files.results import FinishedRun
 from ..files.samples.label_notes import counted
-from .charts import Series, line_chart
-from .markup import Markup, joined, tag
-from .page import figure, note, number, paragraph, section, table
-from .svg import FAINT, PALETTE
+from .drawing.charts import Series, line_chart
+from .drawing.markup import Markup, joined, tag
+from .drawing.page import figure, note, number, paragraph, section, table
+from .drawing.svg import FAINT, PALETTE
 
 
 class Spectrum:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import scipy.special
 
-from ...algorithms.report.charts import Series, line_chart
+from ...algorithms.report.drawing.charts import Series, line_chart
 from ...core.classify.gaussian import Gaussians
 from ...core.numerics.statistics import class_statistics
 from .pages import save_figure, table

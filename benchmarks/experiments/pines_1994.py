@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...algorithms.report.charts import Series, line_chart
+from ...algorithms.report.drawing.charts import Series, line_chart
 from .pages import claims, mean_and_spread, save_figure, table
 from .splits import SEEDS, Split
 

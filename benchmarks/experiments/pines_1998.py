@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ...algorithms.report.charts import bars
-from ...algorithms.report.svg import PALETTE
+from ...algorithms.report.drawing.charts import bars
+from ...algorithms.report.drawing.svg import PALETTE
 from .pages import claims, mean_and_spread, save_figure, table
 from .splits import SEEDS, Split
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...algorithms.report.charts import Series, line_chart
+from ...algorithms.report.drawing.charts import Series, line_chart
 from ...core import Classifier
 from ...core.assess.separability import separability
 from ...core.numerics.statistics import ClassStatistics

@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 from qgis.PyQt.QtGui import QImage
 
-from hyperpursuit.algorithms.report.axes import Axis
-from hyperpursuit.algorithms.report.charts import Series, bars, line_chart, scatter
-from hyperpursuit.algorithms.report.heat_map import confusion_heat_map
-from hyperpursuit.algorithms.report.markup import tag
-from hyperpursuit.algorithms.report.page import listed, number, percent, swatch, table
-from hyperpursuit.algorithms.report.picture import map_picture
-from hyperpursuit.algorithms.report.svg import shortened, text_width
+from hyperpursuit.algorithms.report.drawing.axes import Axis
+from hyperpursuit.algorithms.report.drawing.charts import Series, bars, line_chart, scatter
+from hyperpursuit.algorithms.report.drawing.heat_map import confusion_heat_map
+from hyperpursuit.algorithms.report.drawing.markup import tag
+from hyperpursuit.algorithms.report.drawing.page import listed, number, percent, swatch, table
+from hyperpursuit.algorithms.report.drawing.picture import map_picture
+from hyperpursuit.algorithms.report.drawing.svg import shortened, text_width
 
 from builders import ROOT
 
@@ -122,7 +122,7 @@ def test_numbers_and_lists_in_words():
 def test_charts_need_no_qgis():
     script = (
         "import runpy, sys; runpy.run_path(sys.argv[1]);"
-        "from hyperpursuit.algorithms.report import charts, heat_map, page;"
+        "from hyperpursuit.algorithms.report.drawing import charts, heat_map, page;"
         "assert not {'qgis', 'osgeo', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, ROOT / "tests" / "conftest.py"], check=True)
