@@ -18,8 +18,8 @@ class Transform(Algorithm):
     HELP = """Computes a saved model's features for an image, so that several images are reduced
     in the same way.
 
-    Bands are matched and the image is checked as in Apply a model. If the model smooths its
-    features, they are written smoothed."""
+    Bands are matched and the image is checked as in Apply a model. Each pixel's features come
+    from its own spectrum, unless the model is from version 1.0 and smooths them."""
 
     def declare(self) -> list[Definition]:
         return [
