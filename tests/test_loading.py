@@ -25,6 +25,8 @@ class StandIn(type):
     def __getattr__(cls, name):
         if name.startswith("__"):
             raise AttributeError(name)
+        if cls.__name__ == "KeyboardModifier":  # flags, which `|` does join
+            return 1
         return 32200 if name == "QGIS_VERSION_INT" else stand_in(name)
 
 
