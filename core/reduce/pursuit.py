@@ -12,6 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..errors import SingularCovariance
 from ..monitor import SILENT, Monitor
 from ..numerics import lazy_scipy as scipy
 from .entropy import negative_entropy
@@ -135,7 +136,13 @@ def pursue(
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         monitor.check()
-        value, gradient = index(members * weights[:, None])
+        try:
+            value, gradient = index(members * weights[:, None])
+        except np.linalg.LinAlgError as error:  # with fewer pixels than bands, B has no bound
+            raise SingularCovariance(
+                "Projection pursuit found weights under which a class does not vary, since it has "
+                "too few pixels: set COVARIANCE=auto, or lower N_GROUPS."
+            ) from error
         pull = stiffness * (weights - 1)
         return pull @ (weights - 1) - value, 2 * pull - (gradient * members).sum(axis=1)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hyperpursuit.core.assess.separability import separability
-from hyperpursuit.core.errors import HyperpursuitError
+from hyperpursuit.core.errors import HyperpursuitError, SingularCovariance
 from hyperpursuit.core.fit.training import fit
 from hyperpursuit.core.numerics.projection import Projection
 from hyperpursuit.core.numerics.statistics import class_statistics
@@ -104,3 +104,9 @@ def test_the_plain_reductions():
     np.testing.assert_allclose(reduced("nth"), spectra[:, 1::3])
     axes, sizes, _ = np.linalg.svd(spectra - spectra.mean(axis=0), full_matrices=False)
     np.testing.assert_allclose(np.abs(reduced("pca")), np.abs(axes * sizes)[:, :4], atol=1e-9)
+
+
+def test_weights_that_flatten_a_class_are_refused_with_advice():
+    index = BhattacharyyaIndex(np.eye(2, 4), np.array([np.eye(4), np.zeros((4, 4))]), 1)
+    with pytest.raises(SingularCovariance, match="COVARIANCE=auto"), np.errstate(all="ignore"):
+        pursue(index, (0, 2, 4), 0.0, 5)
