@@ -66,7 +66,7 @@ def write_tidied(
             writer.bands[0].SetMetadata(record_of(class_map, becomes))
             store_legend(writer.bands[0], legend, dtype)
             for window, before in results:
-                writer.write(window, stored[codes := copy.read(window)])
+                writer.write(window, stored[(codes := copy.read(window))])
                 n_pixels += int(np.count_nonzero(codes != no_code))
                 n_changed += int(np.count_nonzero(codes != before))
     style_classes(path, legend)
