@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -37,6 +38,19 @@ class Scene(Protocol):
     def offset(self) -> np.ndarray: ...
 
     def read(self, window: Window) -> Block: ...
+
+
+@runtime_checkable
+class ReadingAhead(Protocol):
+    """A scene that gives many windows sooner if it is told of them first."""
+
+    def read_ahead(self, windows: Sequence[Window]) -> None: ...
+
+
+def announce(scene: Scene, windows: Sequence[Window]) -> None:
+    """Say that these windows are about to be read."""
+    if isinstance(scene, ReadingAhead):
+        scene.read_ahead(windows)
 
 
 class ArrayScene:

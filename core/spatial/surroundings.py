@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..grid.runs import Runs
-from ..grid.scene import Block, Scene
+from ..grid.scene import Block, Scene, announce
 from ..grid.windows import Window
 from ..monitor import Monitor
 from ..numerics.projection import Projection
@@ -82,6 +82,7 @@ def read_mosaic(
 ) -> Mosaic:
     """The reduced features of the patches, as one image that keeps the scene's grid of cells."""
     reduction = reduction.of_stored(scene)
+    announce(scene, [patch.window for patch in patches])
     slots, shape = _shelved([patch.window for patch in patches], cell)
     block = Block(np.zeros((*shape, reduction.n_outputs), np.float32), np.zeros(shape, bool))
     pixels = []
@@ -127,6 +128,7 @@ def spread_positions(scene: Scene, within: Runs | None = None) -> np.ndarray:
     # Where much is nodata, further plots are tried.
     candidates = _drawn(region, 8 * N_PLOTS)
     order = np.argsort(np.arange(len(candidates)) * GOLDEN_RATIO % 1)
+    announce(scene, [Window(r, c, 1, 1) for r, c in candidates[order[:N_PLOTS]].tolist()])
     usable = (
         c for c in candidates[order] if scene.read(Window(int(c[0]), int(c[1]), 1, 1)).valid.all()
     )

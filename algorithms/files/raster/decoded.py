@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 
 import numpy as np
 
 from ....core.grid.scene import Block
 from ....core.grid.windows import Window
+from ..workers import in_parallel
 from .raster_file import RasterFile
 from .scratch import free_bytes, scratch_space
 
@@ -38,23 +39,51 @@ class DecodedCopy:
     def close(self) -> None:
         self._stack.close()
 
+    def fetch(self, windows: Iterable[Window], threads: int) -> None:
+        """Decode what these windows need, as far as there is room."""
+        under = (
+            whole for each in windows for whole in self._under(each) if whole not in self._slots
+        )
+        wanted = list(dict.fromkeys(under))[: self._n_slots - len(self._slots)]
+        # The windows lie one below another in the scratch space. These are its corner, as seen
+        # from the raster.
+        corners = {
+            whole: whole._replace(row=whole.row - slot * self._size[0])
+            for slot, whole in enumerate(wanted, len(self._slots))
+        }
+
+        def decode(whole: Window) -> None:
+            self._file.monitor.check()
+            for slab in self._file.layout.slabs(whole):
+                self._scratch.write(slab.within(corners[whole]), self._decode(slab))
+
+        if len(wanted) == 1:
+            decode(wanted[0])
+        elif wanted:
+            with in_parallel(decode, wanted, threads) as done:
+                list(done)
+        self._slots.update(corners)
+
+    def holds(self, window: Window) -> bool:
+        return all(whole in self._slots for whole in self._under(window))
+
     def read(self, window: Window) -> Block:
+        """Any thread may read what the copy already `holds`."""
+        self.fetch([window], threads=1)
+        parts = {whole: whole.intersection(window) for whole in self._under(window)}
+        if len(parts) == 1:
+            return self._read_part(*parts.popitem())
         pixels = np.empty((window.height, window.width, self._depth), self._dtype)
         valid = np.empty(pixels.shape[:2], bool)
-        for whole in window.tiles_under(self._size, self._file.shape):
-            part = whole.intersection(window)
-            place = part.within(window).slices
-            pixels[place], valid[place] = self._read_part(whole, part)
+        for whole, part in parts.items():
+            inside = part.within(window).slices
+            pixels[inside], valid[inside] = self._read_part(whole, part)
         return Block(pixels, valid)
+
+    def _under(self, window: Window) -> Iterator[Window]:
+        return window.tiles_under(self._size, self._file.shape)
 
     def _read_part(self, whole: Window, part: Window) -> Block:
         if whole not in self._slots:
-            if len(self._slots) == self._n_slots:
-                return self._decode(part)
-            # The windows lie one below another in the scratch space. This is its corner, as
-            # seen from the raster.
-            corner = whole._replace(row=whole.row - len(self._slots) * self._size[0])
-            for slab in self._file.layout.slabs(whole):
-                self._scratch.write(slab.within(corner), self._decode(slab))
-            self._slots[whole] = corner
+            return self._decode(part)
         return self._scratch.read(part.within(self._slots[whole]))

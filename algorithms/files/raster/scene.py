@@ -43,12 +43,11 @@ class RasterScene:
 
     def read(self, window: Window) -> Block:
         """For training, which asks for the same small patches in every fold."""
-        if self.file.layout.by_pixel:
-            return self._decode(window)
-        if self._copy is None:
-            dtype = self.file.dtype(self.numbers)
-            self._copy = DecodedCopy(self.file, self._decode, len(self.bands), dtype)
-        return self._copy.read(window)
+        return self._decode(window) if self.file.layout.by_pixel else self._decoded().read(window)
+
+    def read_ahead(self, windows: Sequence[Window]) -> None:
+        if not self.file.layout.by_pixel:
+            self._decoded().fetch(windows, self.file.threads())
 
     def release(self) -> None:
         """Free the memory and scratch space that earlier reads have taken."""
@@ -61,7 +60,10 @@ class RasterScene:
         self, window: Window, inside: np.ndarray | np.bool_ = np.True_
     ) -> tuple[Block, Gaps]:
         """A window, valid only where `inside`, and the pixels there that some bands lack."""
-        pixels = self.file.read(window, self.numbers)
+        if self._copy and self.file.layout.cached and self._copy.holds(window):
+            pixels = self._copy.read(window).pixels  # training has decoded it already
+        else:
+            pixels = self.file.read(window, self.numbers)
         wanted = inside & np.ones(pixels.shape[:2], bool)
         missing = self.missing(pixels, window)
         if self.file.finds_fill and (zero := wanted & zero_fill(pixels)).any():
@@ -91,6 +93,12 @@ class RasterScene:
             return missing
         missing[self._whole.read_with_gaps(window)[0].valid] = False
         return missing if declared is None else missing | declared
+
+    def _decoded(self) -> DecodedCopy:
+        if self._copy is None:
+            dtype = self.file.dtype(self.numbers)
+            self._copy = DecodedCopy(self.file, self._decode, len(self.bands), dtype)
+        return self._copy
 
     def _decode(self, window: Window) -> Block:
         return self.read_with_gaps(window)[0]

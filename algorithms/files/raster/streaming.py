@@ -93,7 +93,7 @@ class Stream:
         def each_slab(window: Window) -> list[tuple[Window, Result | None, Gaps]]:
             return [read_and_work(slab) for slab in file.layout.slabs(window)]
 
-        self.scene.release()
+        self.scene.file.release()
         file, windows, total = self.scene.file, self.windows(), Gaps()
         with in_parallel(each_slab, windows, file.threads(WORKING_BYTES * depth)) as results:
             for done, slabs in enumerate(results, 1):
