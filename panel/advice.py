@@ -16,6 +16,8 @@ def next_step(session: Session, drawing: Drawing, chosen: SampleClass | None) ->
         keep = f"<b>Enter</b> keeps it as {name}." if chosen else "Choose its class, or add one."
         if pending.reason:
             how = "Press the <b>number</b> of the ringed pixel's class, or <b>N</b> to skip it."
+            if chosen:
+                how = f"{keep} Or press its class's <b>number</b>, or <b>N</b> to skip."
             return f"{escape(pending.reason)} {how}"
         size = f"{pending.n_pixels:,} pixel{'s' * (pending.n_pixels != 1)}"
         return f"{size}. {keep} <b>-</b> and <b>+</b> change its size, and <b>Esc</b> drops it."

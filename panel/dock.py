@@ -6,12 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from html import escape
+from typing import Any
 
 import numpy as np
 from qgis import processing
 from qgis.core import QgsCsException, QgsPointXY, QgsProcessing, QgsRectangle
 from qgis.gui import QgisInterface, QgsDockWidget, QgsMapTool
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import (
     QCheckBox,
     QFrame,
@@ -98,7 +99,7 @@ class LabellingDock(QgsDockWidget):
         self.advice.setMinimumHeight(ADVICE_LINES * self.fontMetrics().lineSpacing() + 12)
         self.advice.setStyleSheet("QLabel { background: rgba(50, 136, 189, 45); padding: 4px }")
         self.example = QPushButton("Load the sample image")
-        self.example.clicked.connect(self._load_sample_image)
+        self.example.clicked.connect(lambda: self.attempt(self._load_sample_image))
 
         self.keep = button(
             "Keep", "Keep it as a sample (Enter, or a right click)", "/mIconSuccess.svg"
@@ -123,7 +124,7 @@ class LabellingDock(QgsDockWidget):
         self.make = QPushButton(load_icon("classify"), "Make the map…")
         self.make.setToolTip("Open Classify an image, for the whole map and its accuracy report")
         self.make.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.make.clicked.connect(self._make_map)
+        self.make.clicked.connect(lambda: self.attempt(self._make_map))
 
     def _lay_out(self) -> None:
         layout = QVBoxLayout(content := QWidget())
@@ -177,6 +178,8 @@ class LabellingDock(QgsDockWidget):
         self._message = ""
         if self.drawing.tool in (None, self.drawing.erase_tool) and self.classes.chosen:
             self.drawing.use(self.drawing.patch_tool)
+        if self.drawing.proposals.pending and self.classes.name.hasFocus():
+            QTimer.singleShot(0, self._canvas.setFocus)  # so that the next Enter keeps it
         self._refresh()
 
     def _next(self) -> None:
@@ -263,13 +266,13 @@ class LabellingDock(QgsDockWidget):
     def _load_sample_image(self) -> None:
         """Without its fields, which would leave nothing to label."""
         outputs = dict.fromkeys(("OUTPUT", "TRAINING"), QgsProcessing.TEMPORARY_OUTPUT)
-        copy = processing.run("hyperpursuit:sampledata", outputs)["OUTPUT"]
+        copy = _processing().run("hyperpursuit:sampledata", outputs)["OUTPUT"]
         self._iface.addRasterLayer(copy, "Indian Pines image")
 
     def _make_map(self) -> None:
         if samples := self.session.samples:
             values = {"INPUT": self.session.image_layer, "TRAINING": samples.layer}
-            dialog = processing.createAlgorithmDialog(
+            dialog = _processing().createAlgorithmDialog(
                 "hyperpursuit:classify", values | {"CLASS_FIELD": samples.field}
             )
             dialog.algorithmFinished.connect(self._map_made)
@@ -279,3 +282,10 @@ class LabellingDock(QgsDockWidget):
         if succeeded:  # or the preview might cover it
             self.shown.setChecked(False)
             self._display()
+
+
+def _processing() -> Any:
+    """QGIS's Processing plugin adds its functions to this module."""
+    if not hasattr(processing, "createAlgorithmDialog"):
+        raise HyperpursuitError("Turn on Processing, under Plugins > Manage and Install Plugins.")
+    return processing

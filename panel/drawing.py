@@ -28,8 +28,9 @@ from .map_tools import ClickTool, PolygonTool, Sketch
 
 # The slider's middle is the usual tolerance, and this many of its steps double it.
 STEPS_TO_DOUBLE, MOST_STEPS = 4, 12
-# A suggested place is shown with at most this many pixels of the image across the view.
-CLOSE_VIEW = 150
+# A suggested place is shown with at most this many pixels of the image across the view. The view
+# stays still if it is that close, unless the place lies within this share of its edge.
+CLOSE_VIEW, EDGE = 200, 0.05
 
 
 class Drawing(QWidget):
@@ -62,6 +63,7 @@ class Drawing(QWidget):
         for each, tool in self._tools.items():
             each.setCheckable(True)
             each.clicked.connect(lambda _, tool=tool: self.use(tool))
+            each.clicked.connect(canvas.setFocus)
         canvas.mapToolSet.connect(self.changed)
 
         tip = "How unlike the clicked pixel a patch's pixels may be (keys - and +)"
@@ -194,7 +196,9 @@ class Drawing(QWidget):
             )
             pixel = back.transformBoundingBox(image.outline_of(place.pixel).boundingBox())
             view, widest = self._canvas.extent(), CLOSE_VIEW * pixel.height()
-            view.scale(min(widest / min(view.width(), view.height()), 1), pixel.center())
-            self._canvas.setExtent(view)
-            self._canvas.refresh()
+            factor = min(widest / (side := min(view.width(), view.height())), 1)
+            if factor < 0.99 or not view.buffered(-EDGE * side).contains(pixel):
+                view.scale(factor, pixel.center())
+                self._canvas.setExtent(view)
+                self._canvas.refresh()
             self._session.point_at(place.geometry.centroid().asPoint())

@@ -86,7 +86,8 @@ def answering(action: Callable[[], object], answer: Callable[[QWidget], object])
     timer.timeout.connect(look)
     timer.start(100)
     action()
-    wait(lambda: answered)
+    if not answered:  # a menu opens only later
+        wait(lambda: answered)
     timer.stop()
 
 
@@ -110,12 +111,14 @@ def left_behind() -> list[str]:
     return [name for name in ours if not name.startswith("hyperpursuit.scripts")]
 
 
-def start(main: Callable[[], dict[str, Any]]) -> None:
+def start(
+    main: Callable[[], dict[str, Any]], leave: Callable[[], object] = lambda: os._exit(0)
+) -> None:
     """Run `main` once QGIS is up, save what it saw, and quit."""
 
     def run() -> None:
         (FOLDER / "seen.json").write_text(json.dumps(main()), "utf-8")
-        os._exit(0)
+        leave()
 
     faulthandler.enable(sys.__stderr__ or 2)
     sys.excepthook = _fail

@@ -266,6 +266,13 @@ def make_map(user: User) -> dict[str, Any]:
     }
 
 
+def save(box: QMessageBox) -> None:
+    """The samples, but not the project."""
+    choices = QMessageBox.StandardButton
+    wanted = choices.Save if "samples" in box.text() else choices.Discard
+    click(box.button(wanted) or box.button(choices.Yes))
+
+
 def interrupt(user: User) -> dict[str, Any]:
     """Close the project, remove a layer and unload the plugin, each while a task runs."""
 
@@ -284,13 +291,6 @@ def interrupt(user: User) -> dict[str, Any]:
     press("h")
     add_sample(22, 12)
     image = user.session.image_layer.source()
-    choices = QMessageBox.StandardButton
-
-    def save(box: QMessageBox) -> None:
-        """The samples, but not the project."""
-        wanted = choices.Save if "samples" in box.text() else choices.Discard
-        click(box.button(wanted) or box.button(choices.Yes))
-
     answering(IFACE.actionNewProject().trigger, save)
     user.settle()
     seen["closed"] = layer_names(), user.dock.advice.text()
@@ -317,8 +317,21 @@ def interrupt(user: User) -> dict[str, Any]:
     seen["unsaved"] = len(layer.editBuffer().addedFeatures())
     press("1")
     click(CANVAS.viewport())
-    layer.rollBack()
     return seen
+
+
+def quit_in_mid_task() -> None:
+    """With the plugin loaded again, and three samples unsaved."""
+    qgis.utils.loadPlugin("hyperpursuit")
+    qgis.utils.startPlugin("hyperpursuit")
+    wait()
+    user = User()
+    user.settle()
+    CANVAS.setFocus()
+    press("1")
+    user.click_pixel(14, 125)
+    press(KEY.Key_Return)
+    answering(IFACE.actionExit().trigger, save)
 
 
 def main() -> dict[str, Any]:
@@ -331,4 +344,4 @@ def main() -> dict[str, Any]:
     return seen
 
 
-start(main)
+start(main, quit_in_mid_task)

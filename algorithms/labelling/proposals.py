@@ -22,8 +22,9 @@ from .live_image import Pixel
 from .sample_layer import SampleClass
 from .session import Session
 
-# In typical steps between neighbours: see `core.spatial.growing`.
-TOLERANCE = 2.0
+# In typical steps between neighbours: see `core.spatial.growing`. At 2, one patch in eight on
+# farmland spills into another crop.
+TOLERANCE = 1.5
 # Places are offered this many at a time, so that the next lot learns from their labels.
 BATCH = 10
 # No place is offered within this many pixels of one that was skipped.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,15 +11,18 @@ import numpy as np
 from qgis.core import QgsPointXY, QgsProject, QgsRasterLayer, QgsRectangle, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
+from ...core.monitor import Monitor
 from ..files.raster.raster_input import RasterInput
 from ..files.samples.label_values import Label
 from .background import Background
 from .learning import Census, Fitted, Snapshot, class_spectra, fit
-from .live_image import LiveImage
+from .live_image import LiveImage, Pixel
 from .preview_layer import OPACITY, PreviewLayer
 from .sample_layer import SampleClass, SampleLayer
 from .view_map import ViewMap, ViewMapper
 
+# In seconds. A cursor that sweeps over a compressed image would have all of it decoded.
+CURSOR_REST = 0.03
 IMAGE_SIGNALS = ("crsChanged", "dataSourceChanged", "repaintRequested")
 SAMPLE_SIGNALS = (
     *("layerModified", "afterRollBack", "dataChanged", "subsetStringChanged", "crsChanged"),
@@ -112,8 +116,7 @@ class Session(QObject):
 
     def point_at(self, point: QgsPointXY | None) -> None:
         if self.image and point and (pixel := self.image.pixel_at(point)):
-            read = partial(self.image.spectra, np.array([pixel]))
-            self._pointing.start(read, lambda spectra: self.pointed.emit(spectra[0]))
+            self._pointing.start(partial(_spectrum_at, self.image, pixel), self.pointed.emit)
         else:
             self._pointing.cancel()
             self.pointed.emit(None)
@@ -174,6 +177,8 @@ class Session(QObject):
         self._pointing.cancel()
         if settings is not None:
             self._opening.start(lambda _: LiveImage(settings), self._opened)
+        elif layer is not None:
+            self.problem = f"The file of '{layer.name()}' is missing. Repair its data source."
         self._start_over()
 
     def _opened(self, image: LiveImage) -> None:
@@ -251,6 +256,11 @@ class Session(QObject):
         self.problem = message
         self.preview.clear()
         self.changed.emit()
+
+
+def _spectrum_at(image: LiveImage, pixel: Pixel, monitor: Monitor) -> np.ndarray:
+    time.sleep(CURSOR_REST)
+    return image.spectra(np.array([pixel]), monitor)[0]
 
 
 def _wire(sender: Any, how: str, slots: dict[str, Callable[[], None]]) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.grid.scene import Block
 from ...core.grid.windows import Window, tiles
-from ...core.model import NODATA, TILE, Mapped
+from ...core.model import NODATA, Mapped
 from ...core.monitor import Monitor
 from ..files.raster.scene import RasterScene
 from ..files.raster.streaming import WORKING_BYTES
@@ -18,9 +18,12 @@ from ..files.workers import in_parallel, thread_count
 from .learning import Fitted
 from .live_image import LiveImage
 
-# A view of up to a full HD screen of pixels is mapped exactly. A wider one is thinned to the
+# A view of up to a full HD screen of pixels is mapped pixel for pixel. A wider one is thinned to the
 # second number, which bounds what is kept of it in memory.
-EXACT_PIXELS, THINNED_PIXELS = 2**21, 2**18
+FULL_PIXELS, THINNED_PIXELS = 2**21, 2**18
+# Small tiles share out evenly among threads, and a cancelled task soon ends. With this margin,
+# a third of that of `classify`, about one pixel in a thousand differs from its map.
+TILE, MARGIN = 256, 8
 # Stored values are projected while they are still in the processor's cache.
 SLAB_BYTES = 2**22
 
@@ -45,7 +48,7 @@ class ViewMap(NamedTuple):
 
 def step_for(view: Window) -> int:
     n_pixels = view.height * view.width
-    return 1 if n_pixels <= EXACT_PIXELS else math.ceil(math.sqrt(n_pixels / THINNED_PIXELS))
+    return 1 if n_pixels <= FULL_PIXELS else math.ceil(math.sqrt(n_pixels / THINNED_PIXELS))
 
 
 class ViewMapper:
@@ -60,7 +63,7 @@ class ViewMapper:
         shape = (-(-view.height // step), -(-view.width // step))
         classes, confidence = np.full(shape, NODATA, np.int16), np.zeros(shape, np.float32)
         if step == 1:
-            parts = self._exactly(fitted, view, monitor)
+            parts = self._fully(fitted, view, monitor)
         else:
             parts = self._roughly(fitted, view, step, shape, monitor)
         for place, mapped in parts:
@@ -69,16 +72,16 @@ class ViewMapper:
                 confidence[place.slices] = mapped.confidence
         return ViewMap(fitted, view, step, classes, confidence)
 
-    def _exactly(
+    def _fully(
         self, fitted: Fitted, view: Window, monitor: Monitor
     ) -> Iterator[tuple[Window, Mapped]]:
-        """In equal tiles, each with the margin that smoothing needs, from beyond the view too."""
+        """In equal tiles, each with a margin for smoothing, from beyond the view too."""
         scene, model = fitted.training.scene, fitted.model
         reduction = model.reduction.of_stored(scene)
 
         def work(place: Window) -> tuple[Window, Mapped]:
             tile = place._replace(row=place.row + view.row, column=place.column + view.column)
-            grown = tile.grown(model.overlap, scene.shape)
+            grown = tile.grown(MARGIN, scene.shape)
             rows = max(SLAB_BYTES // (scene.file.layout.pixel_bytes * grown.width), 1)
             slabs = []
             for slab in grown.tiles_under((rows, scene.shape[1]), scene.shape):
@@ -92,7 +95,7 @@ class ViewMapper:
 
         height, width = (math.ceil(side / math.ceil(side / TILE)) for side in view[2:])
         depth = reduction.n_outputs + model.n_classes
-        threads = thread_count((TILE + 2 * model.overlap) ** 2 * depth * WORKING_BYTES)
+        threads = thread_count((TILE + 2 * MARGIN) ** 2 * depth * WORKING_BYTES)
         with in_parallel(work, tiles(view[2:], (height, width)), threads) as results:
             yield from results
 

@@ -5,6 +5,8 @@ import pytest
 from hyperpursuit.algorithms.provider import ALGORITHMS
 from hyperpursuit.scripts.pictures import PANEL, TOOLBOX, walk_through
 
+from builders import read_rows
+
 N_EXAMPLE_MODELS = 3
 
 
@@ -63,3 +65,4 @@ def test_the_panel_from_an_empty_project_to_a_saved_map(tmp_path):
     assert "Add an <b>image" in ends["closed"][1] and ends["closed"][1] == ends["image removed"][1]
     assert ends["unloaded"] == [["image", "samples"], [], 0]
     assert ends["unsaved"] == 2
+    assert len(read_rows(tmp_path / "samples.gpkg")) == saved + 4  # after QGIS was closed

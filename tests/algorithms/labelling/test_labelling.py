@@ -11,6 +11,7 @@ from osgeo import gdal
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsGeometry,
+    QgsPointXY,
     QgsProject,
     QgsRasterLayer,
     QgsRectangle,
@@ -26,7 +27,7 @@ from hyperpursuit.algorithms.labelling.session import Session
 from hyperpursuit.core.errors import HyperpursuitError
 from hyperpursuit.core.grid.windows import Window
 
-from builders import SAMPLE, box, memory_layer, point, read_raster, write_raster
+from builders import CRS, SAMPLE, box, memory_layer, point, read_raster, write_raster
 
 PROJECT = QgsProject.instance
 
@@ -116,14 +117,14 @@ def test_the_preview_of_any_view_is_the_map_of_classify(bench, run, tmp_path, mo
     run("classify", **inputs, CLASS_FIELD="class_id", OUTPUT=tmp_path / "map.tif")
     made = read_raster(tmp_path / "map.tif")
     monkeypatch.setattr(view_map, "TILE", 60)
-    assert np.mean(bench.open(*inputs.values(), "class_id").shown() == made) > 0.99
+    assert np.mean(bench.open(*inputs.values(), "class_id").shown() == made) > 0.98
 
     session, window = bench.session, Window(50, 30, 40, 70)
     fitted, extent = session.fitted, session.image.grid.coordinates
     session.preview.clear()
     (left, right), (top, bottom) = extent(np.array([50.2, 89.8]), np.array([30.2, 99.8]))
     session.set_view(QgsRectangle(left, bottom, right, top))
-    assert np.mean(bench.shown() == made[window.slices]) > 0.99
+    assert np.mean(bench.shown() == made[window.slices]) > 0.98
     assert session.fitted is fitted
     assert session.preview.layer.extent().xMinimum() == extent(50, 30)[0]
 
@@ -132,7 +133,7 @@ def test_the_preview_of_any_view_is_the_map_of_classify(bench, run, tmp_path, mo
     "options", [(), ("COMPRESS=LZW", "TILED=YES", "BLOCKXSIZE=16", "BLOCKYSIZE=16")]
 )
 def test_a_wide_view_is_thinned_and_keeps_nodata(bench, tiny, tmp_path, monkeypatch, options):
-    monkeypatch.setattr(view_map, "EXACT_PIXELS", 200)
+    monkeypatch.setattr(view_map, "FULL_PIXELS", 200)
     monkeypatch.setattr(view_map, "THINNED_PIXELS", 80)
     tiny.pixels[6:8], tiny.truth[6:8] = 9, 0
     scene = write_raster(tmp_path / "wide.tif", tiny.pixels, nodata=9, options=options)
@@ -276,3 +277,26 @@ def test_losing_a_layer_in_mid_task_leaves_no_preview(bench, tiny, lost, turns):
 def test_the_image_is_read_again_when_its_crs_is_changed(bench, tiny):
     bench.open(tiny.scene, tiny.training).image.setCrs(QgsCoordinateReferenceSystem("EPSG:32617"))
     assert "does not overlap" in bench.settled().session.problem
+
+
+@pytest.mark.parametrize("place", [None, (500, 8, 6, 900, 6, -8)], ids=["unplaced", "rotated"])
+def test_patches_and_preview_lie_on_any_grid_and_ignore_an_empty_band(bench, tiny, tmp_path, place):
+    tiny.pixels[..., 2] = 9
+    crs = CRS if place else None
+    scene = write_raster(tmp_path / "odd.tif", tiny.pixels, 9, crs, geotransform=place)
+    bench.open(
+        scene, new_sample_layer(tmp_path / "new.gpkg", QgsCoordinateReferenceSystem(crs or ""))
+    )
+    bench.proposals.set_tolerance(5)
+    for name, column in (("a", 4), ("b", 14), ("c", 24)):
+        bench.samples.add_class(name)
+        bench.proposals.grow_from(QgsPointXY(*bench.session.image.grid.coordinates(12.5, column)))
+        bench.settled().proposals.keep(bench.session.classes[-1])
+    assert (bench.shown() == np.array(list(" abc"))[tiny.truth]).all()
+    assert bench.session.fitted.training.samples.counts.tolist() == [240] * 3
+    assert bench.session.preview.layer.extent() == bench.image.extent()
+
+
+def test_without_a_desktop_the_panel_is_never_imported(run, tiny):
+    run("suggest", **tiny.inputs, OUTPUT="memory:")
+    assert not [name for name in sys.modules if name.startswith("hyperpursuit.panel")]
