@@ -41,6 +41,8 @@ class SpectrumPlot(QWidget):
         """`bands` is the wavelength or number of each."""
         if not np.array_equal(bands, self._bands):
             self.pixel = None
+        elif _identities(curves) == _identities(self.curves):
+            return
         self.curves, self._bands, self._unit = curves, bands, unit
         self.update()
 
@@ -120,6 +122,10 @@ class SpectrumPlot(QWidget):
         steps = np.diff(self._bands[order])
         widest = GAP * np.median(steps) if len(order) > FEW_BANDS else np.inf
         return filter(len, np.split(order, np.flatnonzero(steps > widest) + 1))
+
+
+def _identities(curves: Sequence[Curve]) -> list[tuple[int, str, bool]]:
+    return [(id(each.values), each.colour, each.chosen) for each in curves]
 
 
 def _points(across: np.ndarray, down: np.ndarray) -> list[QPointF]:

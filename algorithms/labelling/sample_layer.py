@@ -88,6 +88,11 @@ class SampleLayer:
     def __init__(self, layer: QgsVectorLayer, field: str) -> None:
         self.layer, self.field = layer, field
         self.census: Census | None = None
+        self._classes: list[SampleClass] | None = None
+
+    def refresh(self, census: Census | None = None) -> None:
+        """Call this when the style has changed, or with a new census."""
+        self.census, self._classes = census or self.census, None
 
     @property
     def kind(self) -> int:
@@ -96,6 +101,12 @@ class SampleLayer:
     @property
     def classes(self) -> list[SampleClass]:
         """In the style's order, which new classes do not disturb; then any that it lacks."""
+        # Kept, since each call into QGIS may have to wait for a worker to give up Python's lock.
+        if self._classes is None:
+            self._classes = self._read_classes()
+        return self._classes
+
+    def _read_classes(self) -> list[SampleClass]:
         legend, values = (self.census.legend, self.census.values) if self.census else ({}, {})
         found: dict[Label, SampleClass] = {}
         for category in self._categories():

@@ -26,7 +26,7 @@ CURSOR_REST = 0.03
 IMAGE_SIGNALS = ("crsChanged", "dataSourceChanged", "repaintRequested")
 SAMPLE_SIGNALS = (
     *("layerModified", "afterRollBack", "dataChanged", "subsetStringChanged", "crsChanged"),
-    *("dataSourceChanged", "updatedFields", "rendererChanged"),
+    *("dataSourceChanged", "updatedFields", "rendererChanged", "styleChanged"),
 )
 
 
@@ -164,6 +164,8 @@ class Session(QObject):
             self.set_samples(None)
 
     def _note_edit(self) -> None:
+        if self.samples:
+            self.samples.refresh()
         self._edited.start(0)
 
     def _open_image(self) -> None:
@@ -209,7 +211,7 @@ class Session(QObject):
 
     def _read(self, census: Census) -> None:
         if self.samples:
-            self.samples.census = census
+            self.samples.refresh(census)
         if census.digest != self._digest or self.problem:
             self._digest = census.digest
             self._forget_model()
