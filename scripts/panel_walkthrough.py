@@ -12,7 +12,13 @@ import numpy as np
 import qgis.utils
 from osgeo import gdal
 from processing.gui.AlgorithmDialog import AlgorithmDialog
-from qgis.core import QgsPointXY, QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsPointXY,
+    QgsProject,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
 from qgis.PyQt.QtCore import QPoint, Qt
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QApplication, QDialogButtonBox, QDockWidget, QMessageBox, QWidget
@@ -60,7 +66,9 @@ class User:
 
     def place(self, row: int, column: int) -> QPoint:
         x, y = self.session.image.grid.coordinates(row + 0.5, column + 0.5)
-        return on_screen(QgsPointXY(x, y))
+        return on_screen(
+            CANVAS.mapSettings().layerToMapCoordinates(self.session.image_layer, QgsPointXY(x, y))
+        )
 
     def click_pixel(self, row: int, column: int) -> None:
         click(CANVAS.viewport(), self.place(row, column))
@@ -194,7 +202,12 @@ def follow_suggestions(user: User) -> dict[str, Any]:
 
 
 def pan(user: User) -> dict[str, Any]:
-    """Close in, change the samples so that only the view is mapped, and move away."""
+    """Close in, change the samples so that only the view is mapped, and move away.
+
+    From here on the map is in another CRS than the image, as it is over a web map.
+    """
+    PROJECT.setCrs(QgsCoordinateReferenceSystem("EPSG:3857"))
+    wait()
     CANVAS.zoomToFullExtent()
     CANVAS.zoomByFactor(0.3)
     wait()
@@ -210,8 +223,14 @@ def pan(user: User) -> dict[str, Any]:
     count = user.counts()["Soybean"]
     click(user.dock.drawing.erase)
     user.click_pixel(75, 70)
+    seen["erased"] = count - user.counts()["Soybean"]
+    press("n")
+    wait(lambda: user.dock.drawing.proposals.pending)
+    place = user.place(*user.dock.drawing.proposals.pending.pixel)
+    press(KEY.Key_Escape)
+    seen["place in view"] = CANVAS.viewport().rect().contains(place)
     CANVAS.zoomToFullExtent()
-    return seen | {"erased": count - user.counts()["Soybean"]}
+    return seen
 
 
 def change_classes(user: User) -> dict[str, Any]:

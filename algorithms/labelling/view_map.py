@@ -18,8 +18,8 @@ from ..files.workers import in_parallel, thread_count
 from .learning import Fitted
 from .live_image import LiveImage
 
-# A view of up to a full HD screen of pixels is mapped pixel for pixel. A wider one is thinned to the
-# second number, which bounds what is kept of it in memory.
+# A view of up to a full HD screen of pixels is mapped pixel for pixel. A wider one is thinned to
+# the second number, which bounds what is kept of it in memory.
 FULL_PIXELS, THINNED_PIXELS = 2**21, 2**18
 # Small tiles share out evenly among threads, and a cancelled task soon ends. With this margin,
 # a third of that of `classify`, about one pixel in a thousand differs from its map.

@@ -46,6 +46,7 @@ def test_the_panel_from_an_empty_project_to_a_saved_map(tmp_path):
     assert places["suggested"] == 12 and places["added"] == places["labelled"] > 0
     assert seen["pan"]["columns"][1] < seen["pan"]["columns"][0]
     assert (seen["pan"]["refit"], seen["pan"]["erased"]) == (False, 1)
+    assert seen["pan"]["place in view"]
 
     classes = seen["change_classes"]
     renamed = [[name.replace("Woods", "Forest"), count] for name, count in classes["before"]]
