@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -31,12 +31,14 @@ class Background(QObject):
     """
 
     _ended = pyqtSignal(object, object, object)
+    _yielded = pyqtSignal(object, object, object)
 
     def __init__(self, failed: Callable[[str], None]) -> None:
         super().__init__()
         self._failed, self._pool = failed, ThreadPoolExecutor(1)
         self._ticket: _Ticket | None = None
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._yielded.connect(self._relay, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
@@ -54,6 +56,20 @@ class Background(QObject):
 
         self._pool.submit(run).add_done_callback(lambda task: self._ended.emit(ticket, task, done))
 
+    def stream(
+        self,
+        work: Callable[[Monitor], Iterable[Result]],
+        each: Callable[[Result], None],
+        done: Callable[[], None],
+    ) -> None:
+        """As `start`, for work that has several results."""
+
+        def pass_on(ticket: Monitor) -> None:
+            for result in work(ticket):
+                self._yielded.emit(ticket, result, each)
+
+        self.start(pass_on, lambda _: done())
+
     def cancel(self) -> None:
         if self._ticket:
             self._ticket.cancelled, self._ticket = True, None
@@ -62,6 +78,10 @@ class Background(QObject):
         """Wait for the thread, which must not outlive the plugin or QGIS."""
         self.cancel()
         self._pool.shutdown()
+
+    def _relay(self, ticket: _Ticket, result: Any, each: Callable[[Any], None]) -> None:
+        if ticket is self._ticket:
+            each(result)
 
     def _deliver(self, ticket: _Ticket, task: Future[Any], done: Callable[[Any], None]) -> None:
         if ticket is not self._ticket:

@@ -57,6 +57,7 @@ class Session(QObject):
         self._settings: RasterInput | None = None
         self._mapper: ViewMapper | None = None
         self._view = QgsRectangle()
+        self._cursor: Pixel | None = None
         self._digest: int | None = None
         self._opening, self._reading, self._fitting, self._mapping = (
             Background(self._failed) for _ in range(4)
@@ -116,6 +117,7 @@ class Session(QObject):
 
     def point_at(self, point: QgsPointXY | None) -> None:
         if self.image and point and (pixel := self.image.pixel_at(point)):
+            self._cursor = pixel
             self._pointing.start(partial(_spectrum_at, self.image, pixel), self.pointed.emit)
         else:
             self._pointing.cancel()
@@ -238,13 +240,13 @@ class Session(QObject):
             return
         view, shown = self.image.window_under(self._view), self.preview.map
         if view and not self._mapping.busy and not (shown and shown.serves(self.fitted, view)):
-            self._mapping.start(partial(self._mapper, self.fitted, view), self._mapped)
+            work = partial(self._mapper, self.fitted, view, shown, self._cursor)
+            self._mapping.stream(work, self._mapped, self.advance)
 
     def _mapped(self, view: ViewMap) -> None:
         if self.samples and self.shows_map:
             self.preview.show(view, self.image_layer, self.samples.layer)
             self._restyle()
-        self.changed.emit()
 
     def _restyle(self) -> None:
         self.preview.restyle(self.classes, self.shows_confidence, self.opacity)

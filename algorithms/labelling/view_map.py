@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from ..files.raster.scene import RasterScene
 from ..files.raster.streaming import WORKING_BYTES
 from ..files.workers import in_parallel, thread_count
 from .learning import Fitted
-from .live_image import LiveImage
+from .live_image import LiveImage, Pixel
 
 # A view of up to a full HD screen of pixels is mapped pixel for pixel. A wider one is thinned to
 # the second number, which bounds what is kept of it in memory.
@@ -26,6 +27,8 @@ FULL_PIXELS, THINNED_PIXELS = 2**21, 2**18
 TILE, MARGIN = 256, 8
 # Stored values are projected while they are still in the processor's cache.
 SLAB_BYTES = 2**22
+# Seconds before a slow map is first shown in part, and between drafts, which take time to draw.
+FIRST_DRAFT, NEXT_DRAFT = 0.2, 0.8
 
 
 class ViewMap(NamedTuple):
@@ -40,9 +43,10 @@ class ViewMap(NamedTuple):
     step: int
     classes: np.ndarray
     confidence: np.ndarray
+    is_draft: bool = False
 
     def serves(self, fitted: Fitted, view: Window) -> bool:
-        covered = self.window.intersection(view) == view
+        covered = self.window.intersection(view) == view and not self.is_draft
         return fitted is self.fitted and covered and self.step <= step_for(view)
 
 
@@ -58,22 +62,40 @@ class ViewMapper:
         self._image = image
         self._thinned: dict[tuple[Window, int, tuple[int, ...]], Block] = {}
 
-    def __call__(self, fitted: Fitted, view: Window, monitor: Monitor) -> ViewMap:
+    def __call__(
+        self,
+        fitted: Fitted,
+        view: Window,
+        before: ViewMap | None,
+        focus: Pixel | None,
+        monitor: Monitor,
+    ) -> Iterator[ViewMap]:
+        """The map, last of all. If that is slow, drafts come first.
+
+        In them it spreads out from `focus` over the map that was shown `before`.
+        """
         step = step_for(view)
         shape = (-(-view.height // step), -(-view.width // step))
         classes, confidence = np.full(shape, NODATA, np.int16), np.zeros(shape, np.float32)
+        made = ViewMap(fitted, view, step, classes, confidence)
         if step == 1:
-            parts = self._fully(fitted, view, monitor)
+            parts = self._fully(fitted, view, focus or view[:2], monitor)
+            if before:
+                _underlay(made, before)
         else:
             parts = self._roughly(fitted, view, step, shape, monitor)
+        due = time.monotonic() + FIRST_DRAFT
         for place, mapped in parts:
             classes[place.slices] = mapped.classes
             if mapped.confidence is not None:
                 confidence[place.slices] = mapped.confidence
-        return ViewMap(fitted, view, step, classes, confidence)
+            if step == 1 and time.monotonic() > due:
+                yield ViewMap(fitted, view, step, classes.copy(), confidence.copy(), is_draft=True)
+                due = time.monotonic() + NEXT_DRAFT
+        yield made
 
     def _fully(
-        self, fitted: Fitted, view: Window, monitor: Monitor
+        self, fitted: Fitted, view: Window, focus: Pixel, monitor: Monitor
     ) -> Iterator[tuple[Window, Mapped]]:
         """In equal tiles, each with a margin for smoothing, from beyond the view too."""
         scene, model = fitted.training.scene, fitted.model
@@ -96,7 +118,9 @@ class ViewMapper:
         height, width = (math.ceil(side / math.ceil(side / TILE)) for side in view[2:])
         depth = reduction.n_outputs + model.n_classes
         threads = thread_count((TILE + 2 * MARGIN) ** 2 * depth * WORKING_BYTES)
-        with in_parallel(work, tiles(view[2:], (height, width)), threads) as results:
+        corner = (focus[0] - view.row - height / 2, focus[1] - view.column - width / 2)
+        places = sorted(tiles(view[2:], (height, width)), key=lambda at: math.dist(at[:2], corner))
+        with in_parallel(work, places, threads) as results:
             yield from results
 
     def _roughly(
@@ -133,3 +157,15 @@ class ViewMapper:
             monitor.check()
             block = Block(*(values[place.slices] for values in whole))
             yield place, model.classify(block, fitted.calibrated)
+
+
+def _underlay(made: ViewMap, before: ViewMap) -> None:
+    """Fill a new map with what an older one shows of the same pixels."""
+    shared = made.window.intersection(before.window)
+    if before.step > 1 or not all(shared[2:]) or made.fitted.calibrated > before.fitted.calibrated:
+        return
+    new, old = shared.within(made.window).slices, shared.within(before.window).slices
+    indices = {label: index for index, label in enumerate(made.fitted.labels)}
+    renumbered = [*(indices.get(label, NODATA) for label in before.fitted.labels), NODATA]
+    made.classes[new] = np.take(renumbered, before.classes[old])
+    made.confidence[new] = before.confidence[old]

@@ -1,5 +1,6 @@
-"""Time the panel in the desktop, and print a table. It needs xvfb-run and 1 GB of temporary disk.
+"""Time the panel in the desktop, and print a table of medians.
 
+It needs xvfb-run and 1 GB of temporary disk.
 With arguments, only scenes whose name holds all those words are run.
 """
 
@@ -24,7 +25,7 @@ SCENES = {
     "1,000 x 1,000 x 200, compressed": PACKED,
 }
 HEADER = [
-    *("Scene", "First map, s", "After a new sample: median, s", "Slowest, s"),
+    *("Scene", "First map, s", "Around a new sample, s", "The whole view, s"),
     *("First suggestion, s", "Longest freeze, s"),
 ]
 
@@ -40,7 +41,7 @@ def timed(options: list[str] | None) -> list[str]:
             os.sync()
         seen = walk_through(folder, Path(__file__).with_name("in_desktop.py"))
     step, freeze = max(seen["freezes"].items(), key=lambda pair: pair[1])
-    seconds = seen["first"], np.median(seen["updates"]), max(seen["updates"]), seen["suggestion"]
+    seconds = [np.median(seen[key]) for key in ("first", "changes", "updates", "suggestion")]
     return [*(f"{each:.2f}" for each in seconds), f"{freeze:.3f} ({step})"]
 
 

@@ -1,7 +1,7 @@
 """What is timed, inside QGIS: the sample's 43 fields and 16 classes, and then more samples.
 
-A map counts once the canvas has drawn it. A freeze is the longest wait of a timer that should
-fire every few milliseconds, from the moment that the panel is open.
+A map counts once the canvas has drawn it: first around the sample, and then whole. A freeze is
+the longest wait of a timer that should fire every few milliseconds, once the panel is open.
 """
 
 from __future__ import annotations
@@ -55,10 +55,10 @@ def main() -> dict[str, Any]:
     began = time.perf_counter()
     dock = open_panel()
     session, proposals, pulse = dock.session, dock.drawing.proposals, Pulse()
-    drawn: list[object] = []
+    drawn: list[Any] = []
     CANVAS.mapCanvasRefreshed.connect(lambda: drawn.append(session.preview.map))
 
-    def seconds_until(condition: Callable[[], object]) -> float:
+    def seconds_until(condition: Callable[..., object]) -> float:
         while not condition():
             pause(TICK)
         return time.perf_counter() - began
@@ -67,7 +67,7 @@ def main() -> dict[str, Any]:
         shown = session.preview.map
         return bool(shown and not session.busy and drawn and drawn[-1] is shown)
 
-    seen: dict[str, Any] = {"first": seconds_until(is_drawn), "updates": []}
+    seen: dict[str, Any] = {"first": seconds_until(is_drawn), "changes": [], "updates": []}
     CANVAS.setFocus()
     press("2")
     for row, column in CLICKS:
@@ -77,6 +77,8 @@ def main() -> dict[str, Any]:
         wait(lambda: proposals.pending)
         pulse.step, began = "keeping it", time.perf_counter()
         press(Qt.Key.Key_Return)
+        earlier = drawn[-1].fitted
+        seen["changes"].append(seconds_until(lambda old=earlier: drawn[-1].fitted is not old))
         seen["updates"].append(seconds_until(is_drawn))
     pulse.step, began = "suggesting", time.perf_counter()
     press("n")

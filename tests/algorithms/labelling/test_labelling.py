@@ -26,6 +26,7 @@ from hyperpursuit.algorithms.labelling.sample_layer import new_sample_layer
 from hyperpursuit.algorithms.labelling.session import Session
 from hyperpursuit.core.errors import HyperpursuitError
 from hyperpursuit.core.grid.windows import Window
+from hyperpursuit.core.monitor import SILENT
 
 from builders import CRS, SAMPLE, box, memory_layer, point, read_raster, write_raster
 
@@ -300,3 +301,18 @@ def test_patches_and_preview_lie_on_any_grid_and_ignore_an_empty_band(bench, tin
 def test_without_a_desktop_the_panel_is_never_imported(run, tiny):
     run("suggest", **tiny.inputs, OUTPUT="memory:")
     assert not [name for name in sys.modules if name.startswith("hyperpursuit.panel")]
+
+
+def test_a_slow_map_spreads_from_the_cursor_over_the_one_before(bench, tiny, monkeypatch):
+    session = bench.open(tiny.scene, tiny.training).session
+    before = session.preview.map
+    bench.samples.merge(bench.classes[0], bench.classes[1])
+    after = bench.settled().session.preview.map
+    for name, value in (("TILE", 10), ("FIRST_DRAFT", -1), ("NEXT_DRAFT", -1)):
+        monkeypatch.setattr(view_map, name, value)
+    mapper = view_map.ViewMapper(session.image)
+    first, *_, last = mapper(after.fitted, after.window, before, (20, 3), SILENT)
+    expected = tiny.truth - 2  # the merged class is blank until it is mapped again
+    expected[16:, :10] = 0
+    assert (first.classes == expected).all() and not first.serves(after.fitted, after.window)
+    assert (last.classes == after.classes).all() and last.serves(after.fitted, after.window)
