@@ -96,11 +96,8 @@ def _within(job: Job, grid: Grid) -> Iterator[Where | None]:
             raise HyperpursuitError("WITHIN takes polygons or a raster. Buffer the layer first.")
         yield read_mask(polygons, grid, job.monitor).inside
     else:
-        try:
-            marked = Exclusion(job.raster("WITHIN"), grid, job.context.transformContext())
-        except HyperpursuitError as error:
-            raise HyperpursuitError(str(error).replace("EXCLUDE", "WITHIN")) from error
-        with marked:
+        context = job.context.transformContext()
+        with Exclusion("WITHIN", job.raster("WITHIN"), grid, context) as marked:
             yield marked.hides
 
 

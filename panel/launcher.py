@@ -7,7 +7,9 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QAction
 
+from ..algorithms.framework.base import Algorithm
 from ..algorithms.framework.resources import load_icon
+from .dialog import worded_dialog
 from .dock import LabellingDock
 
 MENU = "&Hyperpursuit"
@@ -25,9 +27,11 @@ class Launcher:
         self.action.setCheckable(True)
         self.action.triggered.connect(self._toggle)
         iface.addToolBarIcon(self.action)
+        Algorithm.make_dialog = worded_dialog
         iface.addPluginToRasterMenu(MENU, self.action)
 
     def release(self) -> None:
+        Algorithm.make_dialog = None
         self._iface.removeToolBarIcon(self.action)
         self._iface.removePluginRasterMenu(MENU, self.action)
         if self.dock is not None:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+import processing
 import qgis.utils
 from processing.core.ProcessingResults import resultsList
 from processing.gui.AlgorithmDialog import AlgorithmDialog
 from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
 from processing.tools.dataobjects import createContext
 from qgis.core import QgsApplication, QgsProject
-from qgis.PyQt.QtWidgets import QDockWidget
+from qgis.PyQt.QtWidgets import QCheckBox, QDockWidget, QProgressBar
 
 from hyperpursuit.scripts.desktop import FOLDER, IFACE, left_behind, shoot, start, wait
 
@@ -19,7 +20,7 @@ REGISTRY = QgsApplication.processingRegistry()
 
 
 def open_dialog(name: str, **values: Any) -> AlgorithmDialog:
-    dialog = AlgorithmDialog(REGISTRY.createAlgorithmById(f"hyperpursuit:{name}"))
+    dialog = processing.createAlgorithmDialog(f"hyperpursuit:{name}")
     dialog.show()
     dialog.resize(900, 680)
     for parameter, value in values.items():
@@ -66,6 +67,24 @@ def first_map() -> dict[str, Any]:
     }
 
 
+def with_confidence() -> dict[str, Any]:
+    """Pick a method by its words, and ask for the confidence too."""
+    layers = {"INPUT": "Indian Pines image", "TRAINING": "Indian Pines fields"}
+    dialog = open_dialog("classify", **layers, CLASS_FIELD="class_name")
+    wrappers = dialog.mainWidget().wrappers
+    wrappers["EXTRACT"].wrappedWidget().setCurrentText("Discriminant analysis (da)")
+    wrappers["CONFIDENCE"].setParameterValue("TEMPORARY_OUTPUT", createContext())
+    wrappers["CONFIDENCE"].wrappedWidget().findChild(QCheckBox).setChecked(True)
+    chosen = dialog.createProcessingParameters()["EXTRACT"]
+    progress: list[int] = []
+    dialog.findChild(QProgressBar).valueChanged.connect(progress.append)
+    press_run(dialog)
+    dialog.close()
+    shoot(IFACE.mainWindow(), "confidence")
+    order = [node.name() for node in QgsProject.instance().layerTreeRoot().findLayers()]
+    return {"chosen": chosen, "order": order, "progress": sorted(set(progress))}
+
+
 def batch() -> list[str]:
     """Two rows in the batch dialog. Gives the renderers of the maps that it loads."""
     dialog = BatchAlgorithmDialog(REGISTRY.createAlgorithmById("hyperpursuit:classify"))
@@ -102,7 +121,7 @@ def reload_plugin() -> dict[str, Any]:
 
 def main() -> dict[str, Any]:
     show_toolbox()
-    return {**first_map(), "batch": batch(), **reload_plugin()}
+    return {**first_map(), **with_confidence(), "batch": batch(), **reload_plugin()}
 
 
 start(main)

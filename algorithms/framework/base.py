@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import html
 import threading
+from collections.abc import Callable
 from enum import Enum
-from typing import Any
+from typing import Any, ClassVar
 
 from qgis.core import (
     QgsProcessingAlgorithm,
@@ -44,6 +45,8 @@ class Algorithm(QgsProcessingAlgorithm):
     GROUP: Group
     TAGS: tuple[str, ...]
     HELP: str  # Plain text, with a blank line between paragraphs.
+    # Set by the desktop's part of the plugin, so that headless runs load no widgets.
+    make_dialog: ClassVar[Callable[..., Any] | None] = None
 
     def declare(self) -> list[Definition]:
         """The parameters and results, in the dialog's order."""
@@ -55,6 +58,9 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def createInstance(self) -> Algorithm:
         return type(self)()
+
+    def createCustomParametersWidget(self, parent: Any = None) -> Any:
+        return Algorithm.make_dialog(self, parent) if Algorithm.make_dialog else None
 
     def name(self) -> str:
         return self.ID

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Union
 
@@ -12,12 +13,15 @@ from qgis.core import (
     QgsMemoryProviderUtils,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
     QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
+    QgsProject,
     QgsVectorLayer,
 )
+from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtXml import QDomDocument
 
 from ...core.monitor import Monitor
@@ -30,6 +34,9 @@ from .locations import raster_target, vector_target
 
 # How a vector output is drawn, or a function that sets up more of its layer, such as the form.
 Style = Union[QgsFeatureRenderer, Callable[[QgsVectorLayer], None]]
+
+# Outputs that load beneath the map and the samples.
+BACKDROPS = ("CONFIDENCE", "PROBABILITIES")
 
 
 class Destinations:
@@ -95,7 +102,7 @@ class Destinations:
         for name in written:
             self._finish_style(name, uris[name])
         for name, uri in uris.items():
-            self._load_styled(name, uri)
+            self._load_styled(name, uri, self._layers_above(name, uris))
         return uris
 
     def _finish_style(self, name: str, uri: str) -> None:
@@ -133,7 +140,17 @@ class Destinations:
             _apply(self._styles[name], created)
         return uri
 
-    def _load_styled(self, name: str, uri: str) -> None:
+    def _layers_above(self, name: str, uris: dict[str, str]) -> list[str]:
+        """The ids, names or sources of the layers that an output must not cover."""
+        if name not in BACKDROPS:
+            return []
+        samples = given_value(self._parameters, "TRAINING", self._context)
+        if isinstance(samples, QgsProcessingFeatureSourceDefinition):
+            samples = samples.source.staticValue()
+        samples = samples.id() if isinstance(samples, QgsMapLayer) else samples
+        return [str(each) for each in (samples, uris.get("OUTPUT"), uris.get("ERRORS")) if each]
+
+    def _load_styled(self, name: str, uri: str, above: list[str]) -> None:
         """If the user asked for this file to be opened after the run, arrange it."""
         wish = self._parameters[name]
         parameter = self._algorithm.parameterDefinition(name)
@@ -147,7 +164,7 @@ class Destinations:
                 name,
                 hints.Vector if parameter.type() == "sink" else hints.Raster,
             )
-            details.setPostProcessor(_SavedStyle())
+            details.setPostProcessor(_SavedStyle(above))
             self._context.addLayerToLoadOnCompletion(uri, details)
 
 
@@ -179,8 +196,9 @@ class _SavedStyle(QgsProcessingLayerPostProcessorInterface):
     # QGIS holds only the C++ half of each, so the Python half is kept alive here until used.
     _waiting: set[_SavedStyle] = set()  # noqa: RUF012
 
-    def __init__(self) -> None:
+    def __init__(self, above: list[str]) -> None:
         super().__init__()
+        self._above = above
         self._waiting.add(self)
 
     def postProcessLayer(
@@ -188,4 +206,18 @@ class _SavedStyle(QgsProcessingLayerPostProcessorInterface):
     ) -> None:
         layer.loadDefaultStyle()
         layer.triggerRepaint()
+        if self._above:  # once the run's other outputs are in the project too
+            QTimer.singleShot(0, partial(_move_beneath, context.project(), layer.id(), self._above))
         self._waiting.discard(self)
+
+
+def _move_beneath(project: QgsProject, layer_id: str, above: list[str]) -> None:
+    """Put a layer straight after the lowest of those `above`, unless it is lower already."""
+    nodes = [node for node in project.layerTreeRoot().findLayers() if node.layer() is not None]
+    known_as = [{node.layerId(), node.name(), node.layer().source()} for node in nodes]
+    own = [at for at, names in enumerate(known_as) if layer_id in names]
+    lowest = max((at for at, names in enumerate(known_as) if names.intersection(above)), default=-1)
+    if own and own[0] < lowest:
+        node, group = nodes[own[0]], nodes[lowest].parent()
+        group.insertChildNode(group.children().index(nodes[lowest]) + 1, node.clone())
+        node.parent().removeChildNode(node)

@@ -50,7 +50,8 @@ def open_raster(job: Job, saved: SavedModel | None = None) -> Iterator[RasterFil
             file = ColourFile(file)
         file.finds_fill, file.monitor = job.flag("FIND_FILL"), job.monitor
         if job.has("EXCLUDE"):
-            exclusion = Exclusion(job.raster("EXCLUDE"), file.grid, job.context.transformContext())
+            context = job.context.transformContext()
+            exclusion = Exclusion("EXCLUDE", job.raster("EXCLUDE"), file.grid, context)
             stack.enter_context(exclusion)
             file.excluded = exclusion.hides
             job.monitor.log(f"EXCLUDE: the image is nodata where {exclusion.name} is not 0.")

@@ -5,10 +5,12 @@ gives none of them.
 """
 
 import importlib
+import importlib.util
 from typing import Any
 
 
 def __getattr__(name: str) -> Any:
-    if name.startswith("_"):  # tools probe modules for such names as __wrapped__
+    # Tools probe modules for names of their own, as QGIS does when it unloads a plugin.
+    if name.startswith("_") or importlib.util.find_spec(f"scipy.{name}") is None:
         raise AttributeError(name)
     return importlib.import_module(f"scipy.{name}")

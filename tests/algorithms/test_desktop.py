@@ -20,6 +20,9 @@ def test_a_newcomers_first_minutes(tmp_path):
     }
     assert seen["crs"] == ["EPSG:32616"] * 3
     assert seen["reports"] == [True]
+    assert seen["chosen"] == "da"
+    assert seen["order"][-3:] == ["Indian Pines fields", "Confidence", "Indian Pines image"]
+    assert len([step for step in seen["progress"] if 0 < step < 90]) >= 4
     assert seen["batch"] == ["paletted", "paletted"]
     assert seen["enabled"] == seen["again"] == len(ALGORITHMS) + N_EXAMPLE_MODELS
     assert seen["disabled"] == [0, []]

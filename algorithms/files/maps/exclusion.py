@@ -17,12 +17,13 @@ class Exclusion(ClassMap):
     """Any raster of one band as a map of two classes: 0, and 1 for every other value."""
 
     def __init__(
-        self, layer: RasterInput, image: Grid, context: QgsCoordinateTransformContext
+        self, role: str, layer: RasterInput, image: Grid, context: QgsCoordinateTransformContext
     ) -> None:
+        self._role = role  # the parameter's name, for messages
         super().__init__(layer)
         if not _overlaps(self.grid, image, context):
             raise HyperpursuitError(
-                f"EXCLUDE does not overlap the image. {self.name} covers "
+                f"{role} does not overlap the image. {self.name} covers "
                 f"{describe_place(self.grid.extent, self.grid.crs)} and the image "
                 f"{describe_place(image.extent, image.crs)}. Check that it is this image's mask, "
                 "and that each has the right CRS."
@@ -40,7 +41,7 @@ class Exclusion(ClassMap):
 
     def _refusal(self, reason: str) -> HyperpursuitError:
         return HyperpursuitError(
-            f"EXCLUDE takes a raster of one band, and {self.name} is not one: {reason}. "
+            f"{self._role} takes a raster of one band, and {self.name} is not one: {reason}. "
             "Make the mask with the Raster Calculator."
         )
 
