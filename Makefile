@@ -35,6 +35,7 @@ docs:  ## Remake the algorithm reference and build/hyperpursuit.ts for translato
 
 pictures:  ## Remake the screenshots in docs/; needs xvfb-run
 	$(QGIS) -m hyperpursuit.scripts.pictures
+	$(QGIS) -m hyperpursuit.scripts.report_pictures
 
 experiments:  ## Reproduce the papers' experiments
 	$(QGIS) --with-tests -m hyperpursuit.benchmarks.experiments

@@ -97,7 +97,8 @@ def _within(job: Job, grid: Grid) -> Iterator[Where | None]:
         yield read_mask(polygons, grid, job.monitor).inside
     else:
         context = job.context.transformContext()
-        with Exclusion("WITHIN", job.raster("WITHIN"), grid, context) as marked:
+        marked = Exclusion("WITHIN", job.raster("WITHIN"), grid, context)
+        with marked:
             yield marked.hides
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .inputs import FIELDS, SCENE
+from .inputs import CLASS_COUNTS, FIELDS, SCENE
 
 SMALL = str(SCENE)
 LINEAR = {
@@ -49,6 +49,9 @@ def every_algorithm(size: str, scene: str, class_map: str, layer: str) -> list[C
         learning(size, "separability", scene, layer, TABLE="out.csv"),
         learning(size, "compare", scene, layer, TABLE="out.csv", REPORT="out.html"),
         learning(size, "checktraining", scene, layer, OUTPUT="out.gpkg"),
+        learning(size, "suggest", scene, OUTPUT="out.gpkg"),
+        Case(size, "prepare", {"INPUTS": scene, "OUTPUT": "out.tif"}),
+        Case(size, "tidy", {"INPUT": class_map, "OUTPUT": "out.tif"}),
         Case(size, "split", {"INPUT": layer, "CLASS_FIELD": "class_id", **halves}),
         Case(size, "sample", {"INPUT": class_map, "OUTPUT": "out.gpkg"}),
         Case(size, "assess", {"INPUT": class_map, **reference}),
@@ -69,6 +72,7 @@ CASES = [
     method(INDEX="entropy"),
     method(COVARIANCE="looc", THRESHOLD=2),
     method(SUBCLASSES=True, ENHANCE=True),
+    *(classify(f"small, {count} classes", SMALL, f"{count}.gpkg") for count in CLASS_COUNTS),
     classify("large, linear", "large.tif", **LINEAR),
     classify("large, linear with ECHO", "large.tif", **LINEAR | {"SPATIAL": "echo"}),
     classify("large, linear with smoothing", "large.tif", **LINEAR | {"SPATIAL": "smooth"}),

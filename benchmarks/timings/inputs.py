@@ -13,6 +13,7 @@ from ...scripts.headless import ROOT
 
 SCENE, FIELDS = ROOT / "sample" / "scene.tif", ROOT / "sample" / "fields.gpkg"
 SIDE = 145
+CLASS_COUNTS = (16, 64, 256)
 PACKED = ["TILED=YES", "COMPRESS=DEFLATE", "PREDICTOR=2", "ZLEVEL=1", "NUM_THREADS=ALL_CPUS"]
 # A class, and the row, column and side of a square of its pixels.
 Square = tuple[int, int, int, int]
@@ -63,6 +64,12 @@ def fifty_classes(path: Path) -> None:
     _write(path, squares)
 
 
+def many_classes(path: Path, count: int) -> None:
+    """Each class is a square of the sample scene, with two plots of 3 x 3 pixels."""
+    corners = [(label + 1, label // 16 * 9, label % 16 * 9) for label in range(count)]
+    _write(path, ((label, r + by, c + by, 3) for label, r, c in corners for by in (0, 5)))
+
+
 def huge_polygons(path: Path) -> None:
     """7 million pixels in four classes, the largest 40 times the smallest."""
     classes = np.repeat([1, 2, 3, 4], [440, 200, 49, 11])
@@ -85,6 +92,7 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "scattered.gpkg": partial(plots, count=1000, size=1, tiles=14),
     "many.gpkg": partial(plots, count=20_000, size=3, tiles=14),
     "fifty.gpkg": fifty_classes,
+    **{f"{count}.gpkg": partial(many_classes, count=count) for count in CLASS_COUNTS},
     "huge.gpkg": huge_polygons,
 }
 
