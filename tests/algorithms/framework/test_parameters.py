@@ -75,7 +75,7 @@ def test_the_main_dialog_is_short():
     declared = algorithm("classify").parameterDefinitions()
     shown = [each for each in declared if not each.flags() & each.Flag.FlagAdvanced]
     inputs = [parameter.name() for parameter in shown if not parameter.isDestination()]
-    assert inputs == ["INPUT", "TRAINING", "CLASS_FIELD"]
+    assert inputs == ["INPUT", "TRAINING", "CLASS_FIELD", "VALIDATION", "MASK"]
 
 
 @pytest.mark.parametrize(("name", "value", "advice"), MISTAKES)
