@@ -53,7 +53,8 @@ def time_process(profile: Profile, algorithm: str, parameters: dict[str, object]
         command, env=profile.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
         sys.exit(f"Failed: {' '.join(command)}")
     return [time.perf_counter() - start, usage.ru_maxrss / 1024]
 

@@ -40,7 +40,8 @@ def band_files(path: Path, side: int, n_bands: int) -> None:
 
 
 def class_map(path: Path, side: int) -> None:
-    strip = _repeated(_truth(), side) + 1
+    strip = _repeated(_truth(), side)
+    strip[strip == 0] = 17  # the ground between the fields
     large = _create(path, "GTiff", side, 1, gdal.GDT_Byte, PACKED)
     for row in range(0, side, SIDE):
         large.WriteArray(strip[: side - row], 0, row)
