@@ -61,7 +61,9 @@ def _subclasses(samples: Samples, seed: int, monitor: Monitor) -> tuple[Samples,
     labels, owners = split_classes(samples.spectra, samples.labels, seed, monitor)
     order = owners.argsort(kind="stable")
     names = tuple(samples.class_names[owner] for owner in owners[order])
-    return replace(samples, labels=order.argsort()[labels], class_names=names), owners[order]
+    stands_for = np.broadcast_to(samples.stands_for, samples.n_classes)[owners[order]]
+    labels = order.argsort()[labels]
+    return replace(samples, labels=labels, class_names=names, stands_for=stands_for), owners[order]
 
 
 def _gaussians(statistics: ClassStatistics, plan: Options, priors: np.ndarray) -> Gaussians:

@@ -169,6 +169,14 @@ def test_subclasses_separate_a_class_with_two_modes():
     assert model.predict_proba(samples.spectra).shape == (600, 2)
 
 
+@pytest.mark.parametrize("extract", ["auto", *METHODS["extract"]])
+def test_subclasses_of_thinned_samples_give_the_same_classes(extract):
+    modes = np.arange(600) % 3
+    spectra = 8.0 * modes[:, None] + np.random.default_rng(0).normal(size=(600, 3))
+    samples = Samples.from_arrays(spectra, modes % 2).thinned(300)
+    assert accuracy(fit(samples, pinned(extract=extract, subclasses=True)), samples) > 0.98
+
+
 def test_too_many_features_are_explained():
     model = fit(gaussian_classes(20), pinned(n_features=5))
     assert model.n_features == 2
