@@ -26,7 +26,8 @@ def measure(command: list[str], output: Path, profile: Profile) -> list[str]:
     start = time.perf_counter()
     process = subprocess.Popen(command, env=profile.environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
         sys.exit(f"Failed: {' '.join(command)}")
     seconds, size = time.perf_counter() - start, output.stat().st_size
     output.unlink()
