@@ -7,15 +7,13 @@ the real ones, and the table is only printed.
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from ...scripts.headless import Profile, find_program
 from ..experiments.pages import DOCS, fill, table
-from ..timings.__main__ import apart
+from ..processes import apart, cost_of
 from .cases import emit, sentinel2
 
 HEADER = ["Mock", "Program", "Seconds", "CPU seconds", "Peak MB", "Output, MB"]
@@ -23,16 +21,10 @@ HEADER = ["Mock", "Program", "Seconds", "CPU seconds", "Peak MB", "Output, MB"]
 
 def measure(command: list[str], output: Path, profile: Profile) -> list[str]:
     os.sync()
-    start = time.perf_counter()
-    process = subprocess.Popen(command, env=profile.environment, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"Failed: {' '.join(command)}")
-    seconds, size = time.perf_counter() - start, output.stat().st_size
+    seconds, busy, peak = cost_of(command, profile)
+    size = output.stat().st_size
     output.unlink()
-    busy = usage.ru_utime + usage.ru_stime
-    return [f"{seconds:.1f}", f"{busy:.1f}", f"{usage.ru_maxrss / 1024:.0f}", f"{size / 1e6:,.0f}"]
+    return [f"{seconds:.1f}", f"{busy:.1f}", f"{peak:.0f}", f"{size / 1e6:,.0f}"]
 
 
 def main(share: float) -> None:
