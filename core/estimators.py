@@ -17,7 +17,7 @@ from .fit.training import fit
 from .grid.scene import Scene
 from .grid.windows import tiles
 from .methods import check_methods
-from .model import NODATA, TILE, UNCLASSIFIED, Model
+from .model import NODATA, UNCLASSIFIED, Model
 from .options import Options
 from .reduce.preprocessing import preprocess
 from .samples import Samples
@@ -243,7 +243,7 @@ class Classifier(_Estimator):
 def _map_scene(model: Model, scene: Scene) -> np.ndarray:
     """Class indices, from the same tiles as the plugin uses."""
     indices = np.empty(scene.shape, np.int16)
-    for tile in tiles(scene.shape, (TILE, TILE)):
+    for tile in tiles(scene.shape, (model.tile, model.tile)):
         grown = tile.grown(model.overlap, scene.shape)
         indices[tile.slices] = model.apply(*scene.read(grown)).classes[tile.within(grown).slices]
     return indices

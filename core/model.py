@@ -27,6 +27,9 @@ from .spatial.views import SPECTRUM, Views
 NODATA, UNCLASSIFIED = -1, -2
 # Spatial steps work on tiles of this size. ECHO's cells must line up from one to the next.
 TILE = 480
+# Smoothing holds a tile's features and scores several times over. So that they keep within this
+# many values, a model of many classes takes the first of these sides that fits.
+TILE_VALUES, SMALLER_TILES = 12 * 2**20, (360, 240, 160, 96)
 
 
 class Mapped(NamedTuple):
@@ -129,6 +132,17 @@ class Model:
         return smoothing.OVERLAP if self.smoothing else 0
 
     @property
+    def tile(self) -> int:
+        """The side of the tiles in which a scene is best mapped."""
+        if not self.smoothing:
+            return TILE
+        most = TILE_VALUES / (self.preprocessing.n_outputs + self.n_classes)
+        fitting = (
+            side for side in (TILE, *SMALLER_TILES) if (side + 2 * self.overlap) ** 2 <= most
+        )
+        return next(fitting, SMALLER_TILES[-1])
+
+    @property
     def reduction(self) -> Projection:
         """The leading linear steps as one, to apply while reading."""
         if not (steps := self._folded):
@@ -227,19 +241,22 @@ class Model:
         return Block(self.reduction(spectra)[None], np.ones((1, len(spectra)), bool))
 
     def _views(self, reduced: Block) -> Views:
-        flat = as_planes(reduced.pixels.reshape(reduced.valid.size, -1))
-        flat = self.tails(flat) if self.tails else flat
-        return Views(Block(flat.reshape(reduced.pixels.shape), reduced.valid), self.smoothing)
+        pixels = as_planes(reduced.pixels)
+        pixels = self.tails(pixels) if self.tails else pixels
+        return Views(Block(pixels, reduced.valid), self.smoothing)
 
     def _features(self, member: Member, views: Views, part: slice) -> np.ndarray:
         if self._folded:
             return views.of(SPECTRUM, part)[:, : self.n_features]
-        return member.extraction(views.of(member.view, part), views.dtype)
+        step = member.extraction
+        if isinstance(step, Projection):
+            return views.projected(member.view, part, step)
+        return step.of_points(views.projected(member.view, part, step.metric))
 
     def _distances(self, density: Density, views: Views, part: slice) -> np.ndarray:
-        pixels = views.of(density.view, part)
-        along = pixels[:, self.n_features :] if self._folded else density.axes(pixels, views.dtype)
-        return density.gaussians.distances(along)
+        if self._folded:
+            return density.gaussians.distances(views.of(SPECTRUM, part)[:, self.n_features :])
+        return density.gaussians.distances(views.projected(density.view, part, density.axes))
 
     def _average(
         self, views: Views, n_pixels: int

@@ -17,24 +17,32 @@ from ..monitor import Monitor
 from ..numerics.covariance import estimate
 from ..numerics.geometry import ROUNDING
 from ..numerics.projection import Projection
+from ..reduce.condensing import Imitation
 from ..reduce.discriminant import discriminant_features
 from ..reduce.kernel import SPECTRAL, Kernel, Regression, class_metric, kernel_regression
 from ..samples import Samples
-from ..spatial.views import SMOOTHED, SPECTRUM, TEXTURED
+from ..spatial.views import SMOOTHED, SPECTRUM, TEXTURE, TEXTURED
 from .ground import Ground
 
 # Smoothing follows, so fewer landmarks will do than for lone spectra.
-WITH_TEXTURE = Kernel(8.0, 0.03, 128)
+WITH_TEXTURE = Kernel(8.0, 0.03, 256)
 # Smoothed features have little noise left, so they can be followed closely.
-CLOSE = Kernel(32.0, 0.001, 256)
-# Landmarks are most of the cost of a map. With texture a class needs this many; smoothed, a sample
-# is about one spectrum, and needs this many. Two thirds as many lose accuracy.
-PER_CLASS, PER_SAMPLE, FEWEST_LANDMARKS = 12, 6, 48
+CLOSE = Kernel(32.0, 0.001, 288)
+# With texture a class gets this many landmarks. Smoothed, a sample is about one spectrum, and gets
+# this many.
+PER_CLASS, PER_SAMPLE, FEWEST_LANDMARKS = 24, 9, 96
+# A kernel is then condensed to the landmarks that matter: at most these, or this many a class.
+MOST_KEPT, KEPT_PER_CLASS = {TEXTURED: 96, SMOOTHED: 128}, 3
+# What that may change of its squared scores, at full weight: by landmarks, and by axes. Three
+# times as much loses accuracy on farmland.
+LANDMARK_TOLERANCE, AXIS_TOLERANCE = 0.002, 0.001
+# The ground around the samples has the edges that they lack. It counts this much beside them.
+GROUND_WEIGHT = 0.3
 # A kernel's log score is this many times its estimate of the class indicator.
 SHARPNESS, SMOOTHED_SHARPNESS = 2.0, 8.0
-# The weight of the densities together, and the part of it that goes to the one with texture.
-DENSITY_WEIGHT, TEXTURED_PART = 0.25, 2 / 3
-DENSITY_AXES = 12
+# The weights of the spectrum's density and of the texture's.
+DENSITY_WEIGHT, TEXTURE_WEIGHT = 0.25, 0.15
+DENSITY_AXES = 8
 # The odds of the smoothed view where its held-out error equals the textured one's. They are low
 # because samples lie inside objects, where smoothing cannot do its harm.
 SMOOTHED_ODDS = 0.15
@@ -55,41 +63,43 @@ def fit_average(
     """The members and densities, for samples whose spectra are preprocessed features.
 
     With `ground`, the kernel on spectra has no weight in the map: it serves lone spectra. A fold
-    needs it only to calibrate those, and makes it small.
+    maps too little to repay condensing, and takes half the landmarks instead.
     """
-    spectral = kernel_regression(
-        samples, _sized(SPECTRAL, samples.n_classes * PER_CLASS) if ground and in_fold else SPECTRAL
-    )
+    is_quick = in_fold and ground is not None
+
+    def regression(seen: Samples, kernel: Kernel, wanted: int) -> Regression:
+        monitor.check()
+        count = int(np.clip(wanted, FEWEST_LANDMARKS, kernel.n_landmarks))
+        return kernel_regression(
+            seen, kernel._replace(n_landmarks=count // 2 if is_quick else count)
+        )
+
+    by_classes = samples.n_classes * PER_CLASS
+    spectral = regression(samples, SPECTRAL, by_classes if is_quick else SPECTRAL.n_landmarks)
     sharpness = SHARPNESS * _trust(spectral.error)
     # With one pixel a class, chance differences of texture would count as much as the spectrum.
     if ground is None or samples.counts.max() < 2:
         member = _member(SPECTRUM, spectral, samples, priors, sharpness, 1.0)
         return (member,), (fit_density(SPECTRUM, samples, DENSITY_WEIGHT),)
 
-    monitor.check()
-    with_texture = ground.seen_as(TEXTURED)
-    textured = kernel_regression(with_texture, _sized(WITH_TEXTURE, samples.n_classes * PER_CLASS))
-    of_smoothed, share = [], 0.0
+    textured = regression(ground.seen_as(TEXTURED), WITH_TEXTURE, by_classes)
+    trust, share = _trust(textured.error), 0.0
+    kernels = {TEXTURED: (textured, SHARPNESS * trust)}
     if smooths_features:
-        monitor.check()
-        n_samples = len(np.unique(samples.sample_ids))
-        smoothed = kernel_regression(
-            ground.seen_as(SMOOTHED), _sized(CLOSE, n_samples * PER_SAMPLE)
-        )
+        by_samples = len(np.unique(samples.sample_ids)) * PER_SAMPLE
+        smoothed = regression(ground.seen_as(SMOOTHED), CLOSE, by_samples)
         if share := _smoothed_share(textured.error, smoothed.error):
-            of_smoothed = [_member(SMOOTHED, smoothed, samples, priors, SMOOTHED_SHARPNESS, share)]
-    trust = _trust(textured.error)
-    weight = DENSITY_WEIGHT * trust * (1 - share)
-    members = (
-        _member(SPECTRUM, spectral, samples, priors, sharpness, 0.0),
-        _member(TEXTURED, textured, samples, priors, SHARPNESS * trust, 1 - share),
-        *of_smoothed,
-    )
+            kernels[SMOOTHED] = smoothed, SMOOTHED_SHARPNESS
+    members = [_member(SPECTRUM, spectral, samples, priors, sharpness, 0.0)]
+    for (view, (found, sharpness)), weight in zip(kernels.items(), (1 - share, share)):
+        monitor.check()
+        kept = found if in_fold else _condensed(found, ground, view, weight)
+        members.append(_member(view, kept, samples, priors, sharpness, weight))
     densities = (
-        fit_density(SPECTRUM, samples, weight * (1 - TEXTURED_PART)),
-        fit_density(TEXTURED, with_texture, weight * TEXTURED_PART),
+        fit_density(SPECTRUM, samples, DENSITY_WEIGHT * trust * (1 - share)),
+        fit_density(TEXTURE, ground.seen_as(TEXTURE), TEXTURE_WEIGHT * trust * (1 - share)),
     )
-    return members, densities
+    return tuple(members), densities
 
 
 def fit_density(view: str, samples: Samples, weight: float) -> Density:
@@ -103,10 +113,17 @@ def fit_density(view: str, samples: Samples, weight: float) -> Density:
     return Density(view, axes, Gaussians(found.means, found.covariances, equal), weight)
 
 
-def _sized(kernel: Kernel, n_landmarks: int) -> Kernel:
-    return kernel._replace(
-        n_landmarks=int(np.clip(n_landmarks, FEWEST_LANDMARKS, kernel.n_landmarks))
-    )
+def _condensed(found: Regression, ground: Ground, view: str, weight: float) -> Regression:
+    """The less weight a kernel has in the average, the more roughly it may be imitated."""
+    samples, around = ground.seen_as(view), ground.unlabelled(view)
+    weights = np.r_[
+        samples.weights / samples.weights.mean(),
+        np.full(len(around), GROUND_WEIGHT * len(samples) / len(around)),
+    ]
+    imitation = Imitation.of(found.step, found.ridge, np.vstack([samples.spectra, around]), weights)
+    most = max(MOST_KEPT[view], KEPT_PER_CLASS * samples.n_classes)
+    step = imitation.with_fewer_landmarks(LANDMARK_TOLERANCE / weight, most)
+    return found._replace(step=imitation.with_fewer_axes(step, AXIS_TOLERANCE / weight))
 
 
 def _trust(error: float) -> float:

@@ -11,7 +11,7 @@ from ..monitor import Monitor
 from ..numerics.projection import Projection
 from ..numerics.tails import Tails
 from ..reduce.kernel import class_metric
-from ..samples import Samples
+from ..samples import Samples, thinned
 from ..spatial.smoothing import OFF, Smoothing, Strength
 from ..spatial.steps import guide_for
 from ..spatial.surroundings import affordable_cover, read_mosaic
@@ -26,8 +26,9 @@ REACHES, EDGES = (20.0, 8.0, 0.3), (8.0, 2.0, 2.0)
 # values above were chosen on the scenes of docs/reference/accuracy.md; `Strength` defines them.
 SLACKS = (4.0, 2.0, 2.0)
 ANCHOR = 0.4
-# Features are smoothed until a field has about one spectrum.
-FEATURES = Strength(2, 20.0, 3.0)
+# Features are smoothed until a field has about one spectrum. A wider edge loses small ponds.
+FEATURES = Strength(1, 20.0, 2.8, returns=True)
+UNLABELLED_PIXELS = 1000
 
 
 class Ground:
@@ -49,13 +50,16 @@ class Ground:
         self._samples, self._indices = samples, indices[members.argsort()]
         self._guide = guide_for(class_metric(samples.spectra, samples.labels), block)
         self._views = Views(block, Smoothing(self._guide, FEATURES, OFF))
+        self._around = thinned(np.flatnonzero(block.valid), UNLABELLED_PIXELS)
         self.grain = self._views.steps.grain(block.valid)
 
     def seen_as(self, view: str) -> Samples:
         """The samples, with that view of their pixels for spectra."""
-        return replace(
-            self._samples, spectra=self._views.of(view, self._indices).astype(np.float64)
-        )
+        return replace(self._samples, spectra=self._view(view, self._indices))
+
+    def unlabelled(self, view: str) -> np.ndarray:
+        """That view of some (pixels, features) from all over the ground."""
+        return self._view(view, self._around)
 
     def smoothing(self, spatial: str, smoothed_share: float) -> Smoothing:
         """For a SPATIAL option, and the share of the scores that come from smoothed features.
@@ -69,3 +73,6 @@ class Ground:
         slack = float(np.interp(grain, GRAINS, SLACKS))
         scores = Strength(1, reach, edge, ANCHOR, slack)
         return Smoothing(self._guide, FEATURES if smoothed_share else OFF, scores)
+
+    def _view(self, view: str, indices: np.ndarray) -> np.ndarray:
+        return self._views.of(view, indices).astype(np.float64)

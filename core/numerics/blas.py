@@ -78,14 +78,15 @@ def in_planes(n_rows: int, n_columns: int, dtype: DTypeLike) -> np.ndarray:
     return np.empty((n_rows, n_columns), dtype, order="F")
 
 
-def as_planes(rows: np.ndarray) -> np.ndarray:
-    """The same values, as `in_planes` keeps them. Turning a piece at a time stays in the cache."""
+def as_planes(pixels: np.ndarray) -> np.ndarray:
+    """The same (..., channels) values, each channel in one piece as `in_planes` keeps them."""
+    rows = pixels.reshape(-1, pixels.shape[-1])
     if rows.flags.f_contiguous:
-        return rows
+        return rows.reshape(pixels.shape)
     planes = in_planes(len(rows), rows.shape[1], rows.dtype)
-    for piece in pieces(len(rows), 16 * rows.shape[1]):
+    for piece in pieces(len(rows), 16 * rows.shape[1]):  # which stays in the cache
         planes[piece] = rows[piece]
-    return planes
+    return planes.reshape(pixels.shape)
 
 
 def padded(matrix: np.ndarray, dtype: DTypeLike) -> np.ndarray:

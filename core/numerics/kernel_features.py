@@ -35,10 +35,15 @@ class KernelFeatures:
 
     def __call__(self, features: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
         """(pixels, outputs) from (pixels, inputs) features."""
+        return self.of_points(self.metric(features, dtype))
+
+    def of_points(self, points: np.ndarray) -> np.ndarray:
+        """The same from (pixels, dimensions) to which `metric` has been applied."""
+        dtype = points.dtype
         dual, output = _dual(self.landmarks).astype(dtype), padded(self.output.matrix, dtype)
-        extracted = in_planes(len(features), output.shape[1], dtype)
-        for part in pieces(len(features), len(dual) // 4 + 1):
-            lifted = _lifted(self.metric(features[part], dtype))
+        extracted = in_planes(len(points), output.shape[1], dtype)
+        for part in pieces(len(points), len(dual) // 4 + 1):
+            lifted = _lifted(points[part])
             for piece in pieces(len(lifted), len(self.landmarks)):
                 product(_likeness(lifted[piece], dual), output, extracted[part][piece])
         extracted = extracted[:, : self.n_outputs]

@@ -66,12 +66,12 @@ class Projection:
         """(pixels, outputs) from (pixels, inputs) values of any type, cast a piece at a time."""
         # Values that `dtype` cannot hold keep their precision until the offset is added.
         working = np.promote_types(spectra.dtype, dtype)
-        matrix, offset = padded(self.matrix, working), self.offset.astype(working)
+        matrix, offset = padded(self.matrix, working), padded(self.offset[None], working)
         # In the order of the spectra, in planes or pixel by pixel, which BLAS does soonest.
         features = np.empty_like(spectra, working, shape=(len(spectra), matrix.shape[1]))
         for piece in pieces(len(spectra), self.n_inputs):
             product(spectra[piece].astype(working, copy=False), matrix, features[piece])
-        features += np.pad(offset, (0, matrix.shape[1] - len(offset)))
+        features += offset
         return features[:, : self.n_outputs].astype(dtype, copy=False)
 
     def of_block(self, block: Block) -> Block:

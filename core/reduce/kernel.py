@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..monitor import Monitor
-from ..numerics import lazy_scipy as scipy
 from ..numerics.covariance import estimate, unique_variances
 from ..numerics.geometry import leading_axes, spreads, whitening
 from ..numerics.kernel_features import KernelFeatures, likenesses
@@ -52,12 +51,13 @@ class Regression(NamedTuple):
     step: KernelFeatures
     left_out: np.ndarray
     error: float
+    ridge: float
 
 
 def extract(samples: Samples, options: Options, monitor: Monitor) -> Extraction:
     """DA of the left-out scores, since fitted scores would promise far too much."""
     samples = samples.thinned(MOST_PIXELS)
-    step, scores, _ = kernel_regression(samples, SPECTRAL)
+    step, scores, *_ = kernel_regression(samples, SPECTRAL)
     axes = discriminant_features(estimate(scores, samples.labels, "pooled", ()))[0]
     axes = axes.first(options.n_features or axes.n_outputs)
     return Extraction(step.then(axes), axes(scores), samples.labels)
@@ -100,10 +100,10 @@ def kernel_regression(samples: Samples, kernel: Kernel) -> Regression:
     roots = np.sqrt(pixel_weights / pixel_weights.mean())[:, None]
     targets = np.eye(len(counts))[labels] - 1 / len(counts)
     design = roots * likeness
-    normal = design.T @ design + kernel.ridge * likeness[marks] + JITTER * np.eye(len(marks))
-    lower = np.linalg.cholesky(normal)
-    basis = scipy.linalg.solve_triangular(lower, design.T, lower=True, check_finite=False)
-    weights = scipy.linalg.solve_triangular(lower.T, basis @ (roots * targets))
+    # numpy's inverse is as quick as scipy's triangular solver, which is slow to import.
+    whitener = np.linalg.inv(np.linalg.cholesky(normal_matrix(design, points[marks], kernel.ridge)))
+    basis = whitener @ design.T
+    weights = whitener.T @ (basis @ (roots * targets))
 
     fitted, leverages = likeness @ weights, np.square(basis).sum(axis=0)[:, None]
     residuals = (targets - fitted) / np.maximum(1 - leverages, 1e-9)
@@ -117,7 +117,13 @@ def kernel_regression(samples: Samples, kernel: Kernel) -> Regression:
         plain = roots[own] * (targets[own] - fitted[own])
         residuals[own] = _without_group(basis[:, own], plain) / roots[own]
     step = KernelFeatures(metric, points[marks], Projection.linear(weights))
-    return Regression(step, left_out, _relative_error(residuals, labels, groups))
+    return Regression(step, left_out, _relative_error(residuals, labels, groups), kernel.ridge)
+
+
+def normal_matrix(design: np.ndarray, landmarks: np.ndarray, ridge: float) -> np.ndarray:
+    """K' W K + ridge K_m, from the (pixels, landmarks) likenesses times the weights' roots."""
+    penalty = ridge * likenesses(landmarks, landmarks) + JITTER * np.eye(len(landmarks))
+    return design.T @ design + penalty
 
 
 def _without_group(basis: np.ndarray, residuals: np.ndarray) -> np.ndarray:

@@ -19,9 +19,8 @@ def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
     """
     fit, view = dict(document["fit"]), SPECTRUM
     if smoothing := fit["smoothing"]:
-        strengths = {
-            key: {**smoothing[key], "edge": FORMAT_1_EDGE} for key in ("features", "scores")
-        }
+        added = {"edge": FORMAT_1_EDGE, "returns": False}
+        strengths = {key: {**smoothing[key], **added} for key in ("features", "scores")}
         fit["smoothing"] = {**smoothing, **strengths}
         view = SMOOTHED if smoothing["features"]["passes"] else SPECTRUM
     steps = {key: fit.pop(key) for key in ("extraction", "decision")}

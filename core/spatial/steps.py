@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,11 +39,9 @@ class Steps(NamedTuple):
         points = np.ascontiguousarray(guide.of_block(block).pixels.transpose(2, 0, 1))
         steps = []
         for near, far in NEIGHBOURS:
-            gaps = points[near] - points[far]
-            lengths = np.sqrt(np.einsum("drc,drc->rc", gaps, gaps))
-            steps.append(
-                np.where(block.valid[near] & block.valid[far] & (lengths < WALL), lengths, np.inf)
-            )
+            lengths = np.sqrt(sum(_squared_steps(plane, near, far) for plane in points))
+            lengths[~(block.valid[near] & block.valid[far] & (lengths < WALL))] = np.inf
+            steps.append(lengths)
         return cls(steps[0], steps[1], points)
 
     def texture(self) -> np.ndarray:
@@ -52,18 +50,16 @@ class Steps(NamedTuple):
         The steps to four neighbours are averaged over 3 x 3 pixels. Wider windows tell more
         classes apart inside objects, but lose more at their edges.
         """
-        points = self.points[:TEXTURE_AXES]
-        sums = np.zeros((len(points) + 1, *points.shape[1:]), np.float32)
-        for (near, far), lengths in zip(NEIGHBOURS, (self.down, self.across)):
-            passable = np.isfinite(lengths)
-            squares = np.square(np.where(passable, points[near] - points[far], 0))
-            for side in (near, far):
-                sums[:-1][side] += squares
-                sums[-1][side] += passable
-        sums = _blurred(sums)
-        return np.log(sums[:-1] / np.maximum(sums[-1], 1) + np.float32(LEAST_TEXTURE)).transpose(
-            1, 2, 0
-        )
+        passable = [np.isfinite(self.down), np.isfinite(self.across)]
+        counts = np.maximum(_blurred(_sums_about_pixels(passable)), 1)
+        texture = np.empty_like(self.points[:TEXTURE_AXES])
+        for plane, logs in zip(self.points, texture):  # one at a time stays in the cache
+            squares = [_squared_steps(plane, near, far) for near, far in NEIGHBOURS]
+            for values, counted in zip(squares, passable):
+                values[~counted] = 0
+            means = _blurred(_sums_about_pixels(squares)) / counts
+            np.log(means + np.float32(LEAST_TEXTURE), out=logs)
+        return texture.transpose(1, 2, 0)
 
     def grain(self, valid: np.ndarray) -> float:
         """How unlike near pixels are, beside any two: 1 for salt and pepper, 0 for one wide field.
@@ -92,6 +88,20 @@ def guide_for(metric: Projection, block: Block) -> Projection:
     # The metric's unit is the spread of a class. The floor is for images that are mostly flat.
     typical = max(float(np.median(steps)) if len(steps) else 1, 0.01)
     return Projection(guide.matrix / typical, guide.offset / typical)
+
+
+def _squared_steps(plane: np.ndarray, near: Any, far: Any) -> np.ndarray:
+    gaps = plane[near] - plane[far]
+    return np.square(gaps, out=gaps)
+
+
+def _sums_about_pixels(steps: list[np.ndarray]) -> np.ndarray:
+    """(rows, columns) sums over each pixel's four steps, from values down and values across."""
+    sums = np.zeros((len(steps[1]), steps[0].shape[1]), np.float32)
+    for (near, far), values in zip(NEIGHBOURS, steps):
+        sums[near] += values
+        sums[far] += values
+    return sums
 
 
 def _blurred(planes: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ class DecodedCopy:
         self._n_slots = min(room, n_windows)
         self._slots: dict[Window, Window] = {}
         self._stack, extent = ExitStack(), Window(0, 0, self._n_slots * height, width)
-        self._scratch = self._stack.enter_context(scratch_space(extent, depth, dtype))
+        [self._scratch] = self._stack.enter_context(scratch_space([extent], depth, dtype))
 
     def close(self) -> None:
         self._stack.close()

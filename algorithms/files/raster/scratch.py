@@ -6,8 +6,10 @@ import io
 import shutil
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -24,6 +26,14 @@ ADVICE = (
 )
 
 
+class Place(NamedTuple):
+    """A file that threads share under a lock, and the byte at which a part of it starts."""
+
+    file: io.RawIOBase | io.BytesIO
+    lock: threading.Lock
+    start: int = 0
+
+
 class Scratch:
     """Pixels of `depth` values and their validity, row by row, for `extent` alone.
 
@@ -32,30 +42,30 @@ class Scratch:
     """
 
     def __init__(
-        self,
-        file: io.RawIOBase | io.BytesIO,
-        extent: Window,
-        depth: int,
-        dtype: DTypeLike = np.float32,
+        self, place: Place, extent: Window, depth: int, dtype: DTypeLike = np.float32
     ) -> None:
-        self._file, self._extent, self._depth, self._dtype = file, extent, depth, dtype
-        self._features_start = extent.height * extent.width
-        self._lock = threading.Lock()
+        self._file, self._lock, start = place
+        self.extent, self._depth, self._dtype = extent, depth, dtype
+        self._starts = start, start + extent.height * extent.width
 
     def write(self, window: Window, block: Block) -> None:
-        for start, array in ((0, block.valid), (self._features_start, block.pixels)):
-            for position, run in self._runs(start, window, np.ascontiguousarray(array)):
+        """Keep what lies inside the extent."""
+        if not all((part := window.intersection(self.extent))[2:]):
+            return
+        for start, array in zip(self._starts, (block.valid, block.pixels)):
+            inside = np.ascontiguousarray(array[part.within(window).slices])
+            for position, run in self._runs(start, part, inside):
                 self._write_run(position, run)
 
     def read(self, window: Window) -> Block:
         valid = np.zeros((window.height, window.width), bool)
         features = np.zeros((*valid.shape, self._depth), self._dtype)
-        if (part := window.intersection(self._extent)) != window:
+        if (part := window.intersection(self.extent)) != window:
             if part.height and part.width:
                 place = part.within(window).slices
                 features[place], valid[place] = self.read(part)
             return Block(features, valid)
-        for start, array in ((0, valid), (self._features_start, features)):
+        for start, array in zip(self._starts, (valid, features)):
             with self._lock:
                 for position, run in self._runs(start, window, array):
                     self._file.seek(position)
@@ -78,7 +88,7 @@ class Scratch:
     ) -> Iterator[tuple[int, memoryview]]:
         """The stretches of a window that are unbroken in the file, each with its position."""
         pixel_bytes = array[0, 0].nbytes
-        window, width = window.within(self._extent), self._extent.width
+        window, width = window.within(self.extent), self.extent.width
         first = start + (window.row * width + window.column) * pixel_bytes
         runs = array.reshape(1 if window.width == width else window.height, -1)
         for row, run in enumerate(runs.view(np.uint8)):
@@ -90,17 +100,28 @@ def free_bytes() -> int:
 
 
 @contextmanager
-def scratch_space(extent: Window, depth: int, dtype: DTypeLike = np.float32) -> Iterator[Scratch]:
-    """Room for the features of `extent`. The system removes the file, come what may."""
-    needed = extent.height * extent.width * (np.dtype(dtype).itemsize * depth + 1)
+def scratch_space(
+    extents: Sequence[Window], depth: int, dtype: DTypeLike = np.float32
+) -> Iterator[list[Scratch]]:
+    """Room for the pixels of each extent, in one file. The system removes it, come what may."""
+    pixel_bytes = np.dtype(dtype).itemsize * depth + 1
+    sizes = (extent.height * extent.width * pixel_bytes for extent in extents)
+    *starts, needed = accumulate(sizes, initial=0)
+    with _file_for(needed) as file:
+        lock = threading.Lock()
+        yield [
+            Scratch(Place(file, lock, start), extent, depth, dtype)
+            for start, extent in zip(starts, extents)
+        ]
+
+
+def _file_for(needed: int) -> io.RawIOBase | io.BytesIO:
     if needed <= MOST_IN_MEMORY:
-        yield Scratch(io.BytesIO(), extent, depth, dtype)
-        return
+        return io.BytesIO()
     folder, free = QgsProcessingUtils.tempFolder(), free_bytes()
     if needed > free:
         raise HyperpursuitError(
             f"The spatial step needs {needed / 1e6:,.0f} MB of scratch space in {folder}, "
             f"which has {free / 1e6:,.0f} MB free. {ADVICE}"
         )
-    with tempfile.TemporaryFile(buffering=0, dir=folder) as file:
-        yield Scratch(file, extent, depth, dtype)
+    return tempfile.TemporaryFile(buffering=0, dir=folder)

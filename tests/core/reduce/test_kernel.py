@@ -14,7 +14,7 @@ from synthetic import accuracy, gaussian_classes, pinned
 
 def test_scores_and_left_out_scores_are_those_of_kernel_ridge_regression():
     samples = gaussian_classes(15)
-    fitted, left_out, _ = kernel_regression(samples, Kernel(4, 0.1, 100))
+    fitted, left_out, *_ = kernel_regression(samples, Kernel(4, 0.1, 100))
     points = fitted.metric(samples.spectra)
     gram = 1 / (1 + cdist(points, points, "sqeuclidean"))
     targets = np.eye(3)[samples.labels] - 1 / 3
@@ -35,7 +35,7 @@ def test_the_error_is_that_of_refitting_without_each_group(n_landmarks):
     samples = gaussian_classes(30, n_classes=2)
     groups = np.arange(60) // 10
     samples = replace(samples, sample_ids=groups, group_ids=groups)
-    step, _, error = kernel_regression(samples, Kernel(4, 0.1, n_landmarks))
+    step, _, error, _ = kernel_regression(samples, Kernel(4, 0.1, n_landmarks))
     likeness = 1 / (1 + cdist(step.metric(samples.spectra), step.landmarks, "sqeuclidean"))
     penalty = 0.1 / (1 + cdist(step.landmarks, step.landmarks, "sqeuclidean"))
     targets, squares = np.eye(2)[samples.labels] - 1 / 2, []

@@ -11,6 +11,7 @@ from hyperpursuit.core.model import NODATA
 from hyperpursuit.core.monitor import SILENT
 from hyperpursuit.core.numerics.projection import Projection
 from hyperpursuit.core.options import Options
+from hyperpursuit.core.spatial import smoothing
 from hyperpursuit.core.spatial.smoothing import Strength, smooth
 from hyperpursuit.core.spatial.steps import Steps
 from hyperpursuit.core.spatial.surroundings import area, cover, gather, spread_positions
@@ -30,7 +31,8 @@ def test_filter_is_a_mean_weighted_by_the_links_on_the_way():
             across = steps.across[row, min(c, column) : max(c, column)]
             weights[r, c] = np.prod(np.exp(-np.r_[down, across] / 2 - 1 / 4))
         expected[row, column] = np.tensordot(weights, image) / weights.sum()
-    np.testing.assert_allclose(smooth(image, steps, Strength(1, 4.0, 2.0)), expected, atol=1e-5)
+    smooth(image, steps, Strength(1, 4.0, 2.0))
+    np.testing.assert_allclose(image, expected, atol=1e-5)
 
 
 @pytest.fixture(scope="module")
@@ -150,3 +152,21 @@ def test_values_far_from_zero_keep_their_precision(farmland):
     samples, scene = random_points(shifted, truth, 40)
     mapped = fit(samples, Options(), scene).apply(shifted).classes
     assert np.mean(mapped == model.apply(image).classes) > 0.999
+
+
+@pytest.mark.parametrize("returns", [False, True])
+def test_passes_are_products_of_the_links_down_and_across(returns, monkeypatch):
+    monkeypatch.setattr(smoothing, "VALUES_AT_ONCE", 50)
+    rng = np.random.default_rng(0)
+    image = rng.normal(size=(5, 6, 3))
+    steps = Steps(rng.random((4, 6), np.float32), rng.random((5, 5), np.float32), None)
+    rows, columns = np.indices((5, 6)).reshape(2, -1)
+    depth = np.vstack([np.zeros(6), steps.down / 2 + 1 / 4]).cumsum(axis=0).ravel()
+    breadth = np.hstack([np.zeros((5, 1)), steps.across / 2 + 1 / 4]).cumsum(axis=1).ravel()
+    down = np.exp(-np.abs(depth - depth[:, None])) * (columns == columns[:, None])
+    across = np.exp(-np.abs(breadth - breadth[:, None])) * (rows == rows[:, None])
+    weights = down @ across @ down if returns else across @ down
+    means = weights / weights.sum(axis=1, keepdims=True)
+    expected = means @ means @ image.reshape(30, 3)
+    smooth(image, steps, Strength(2, 4.0, 2.0, returns=returns))
+    np.testing.assert_allclose(image.reshape(30, 3), expected, atol=1e-5)

@@ -5,6 +5,7 @@ import io
 import os
 import resource
 import shutil
+import threading
 from types import SimpleNamespace
 
 import numpy as np
@@ -125,7 +126,9 @@ def test_a_scratch_disk_that_fills_up():
 
     block = Block(np.ones((2, 2, 1), "f4"), np.ones((2, 2), bool))
     with pytest.raises(HyperpursuitError, match=r"No space left.*temporary folder"):
-        scratch.Scratch(Full(), Window(0, 0, 2, 2), 1).write(Window(0, 0, 2, 2), block)
+        scratch.Scratch(scratch.Place(Full(), threading.Lock()), Window(0, 0, 2, 2), 1).write(
+            Window(0, 0, 2, 2), block
+        )
 
 
 # With exceptions on, GDAL 3.6 raises once more while it closes the broken file.

@@ -1,6 +1,7 @@
 """Results do not depend on how the pixels were cut up, ordered or measured."""
 
 import io
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -12,7 +13,7 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsRasterLayer
 from hyperpursuit.algorithms.files import workers
 from hyperpursuit.algorithms.files.maps.map_survey import MapTally
 from hyperpursuit.algorithms.files.model_file import read_model
-from hyperpursuit.algorithms.files.raster import decoded, raster_file, scratch, streaming
+from hyperpursuit.algorithms.files.raster import decoded, raster_file, scratch
 from hyperpursuit.algorithms.files.raster import layout as raster_layout
 from hyperpursuit.algorithms.files.raster.bands import describe_bands
 from hyperpursuit.algorithms.files.raster.grid import Grid
@@ -23,6 +24,7 @@ from hyperpursuit.algorithms.files.raster.scene import RasterScene
 from hyperpursuit.algorithms.files.write.raster_output import RasterWriter
 from hyperpursuit.core.grid.scene import Block
 from hyperpursuit.core.grid.windows import Window, tiles
+from hyperpursuit.core.model import Model
 
 from builders import CRS, GEOTRANSFORM, box, memory_layer, read_raster, write_layer, write_raster
 from raster_tools import QUICK, translate
@@ -80,7 +82,7 @@ def test_windows_threads_and_scratch_change_nothing(mapped, inputs, tmp_path, mo
 def test_the_map_is_the_model_applied_to_the_whole_array(
     mapped, pixels, tmp_path, monkeypatch, spatial
 ):
-    monkeypatch.setattr(streaming, "TILE", 48)
+    monkeypatch.setattr(Model, "tile", 48)
     found = mapped(SPATIAL=spatial, MODEL=tmp_path / "model.json")
     classes = read_model(tmp_path / "model.json").fit.apply(pixels, pixels.any(axis=2)).classes
     assert (found == classes + 1).mean() >= (1 if spatial == "none" else 0.995)
@@ -185,9 +187,12 @@ def test_scratch_gives_back_any_window(monkeypatch, most_in_memory):
     monkeypatch.setattr(scratch, "MOST_IN_MEMORY", most_in_memory)
     features = np.random.default_rng(0).random((*SHAPE, 3), np.float32)
     valid = features[..., 0] > 0.2
-    with scratch.scratch_space(Window(0, 0, *SHAPE), 3) as space:
+    extents = [Window(0, 20, SHAPE[0], 30), Window(0, 0, *SHAPE)]
+    with scratch.scratch_space(extents, 3) as (strip, space):
         for window in list(tiles(SHAPE, (30, 40)))[:-1]:
-            space.write(window, Block(features[window.slices], valid[window.slices]))
+            for each in (strip, space):
+                each.write(window, Block(features[window.slices], valid[window.slices]))
+        assert (strip.read(extents[0]).pixels == features[:, 20:50]).all()
         features[60:, 80:], valid[60:, 80:] = 0, False
         for window in (Window(0, 0, *SHAPE), Window(25, 35, 45, 55)):
             found = space.read(window)
@@ -197,7 +202,10 @@ def test_scratch_gives_back_any_window(monkeypatch, most_in_memory):
 
 def test_scratch_takes_room_for_its_extent_alone():
     extent, file = Window(5000, 7000, 3, 4), io.BytesIO()
-    space, features = scratch.Scratch(file, extent, 2), np.ones((3, 4, 2), np.float32)
+    space, features = (
+        scratch.Scratch(scratch.Place(file, threading.Lock()), extent, 2),
+        np.ones((3, 4, 2), np.float32),
+    )
     space.write(extent, Block(features, np.ones((3, 4), bool)))
     assert len(file.getvalue()) == 3 * 4 * (2 * 4 + 1)
     around = space.read(Window(4999, 6998, 5, 8))
