@@ -19,7 +19,6 @@ from .files.raster.grid import Grid
 from .files.samples.outlines import ONE_PIXEL, POLYGON, outline, single_kind
 from .files.samples.sample_sets import Training
 from .files.samples.shapes import read_mask
-from .files.workers import in_own_thread
 from .files.write.suggestion_style import style_suggestions
 from .files.write.vector_output import make_feature, make_fields
 from .framework import declare, parameters
@@ -76,7 +75,7 @@ class Suggest(Algorithm):
             job.feedback.setProgressText("Training")
             scene, monitor = training.scene, job.monitor
             part = Part(monitor, 0, TRAINING_SHARE)
-            model = in_own_thread(fit, training.samples, Options(seed=seed), scene, part)
+            model = fit(training.samples, Options(seed=seed), scene, part)
             job.feedback.setProgressText("Looking for places")
             allowed = Allowed(lambda window: training.labels.paint(window) < 0, inside)
             places = suggest(model, scene, training.samples, count, allowed, seed, monitor)

@@ -47,13 +47,3 @@ def in_parallel(
         yield results()
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def in_own_thread(work: Callable[..., Result], *arguments: object) -> Result:
-    """Call `work` and wait for it.
-
-    Allocators keep freed memory for the thread that used it. Once that thread has ended, the
-    threads that map the scene get the memory, and the peak is lower by about 100 MB.
-    """
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(work, *arguments).result()

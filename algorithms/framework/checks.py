@@ -7,6 +7,7 @@ default and any word as true, and it does not look at field names.
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -30,6 +31,7 @@ from qgis.core import (
 from ...core.errors import HyperpursuitError
 from ..files.gdal_calls import gdal_errors, returned
 from ..files.raster.raster_file import require_bands
+from ..files.raster.raster_input import RasterInput
 from ..files.samples.label_values import UNDECODED, not_utf8_error
 from ..files.samples.tables import table_below_titles
 from .declare import Parameter, is_optional, takes_folder
@@ -74,6 +76,21 @@ def given_raster(
     source = str(given_value(parameters, name, context))
     layer = QgsRasterLayer(source, Path(source).name, "gdal")
     return layer if layer.isValid() else None
+
+
+def given_image(
+    algorithm: QgsProcessingAlgorithm,
+    parameters: dict[str, Any],
+    name: str,
+    context: QgsProcessingContext,
+) -> RasterInput | None:
+    """A raster input. A file that is no layer yet does not become one, which would take longer."""
+    value = given_value(parameters, name, context)
+    is_file = isinstance(value, str) and os.path.isfile(value)
+    if is_file and QgsProcessingUtils.mapLayerFromString(value, context, False) is None:
+        return RasterInput.of_file(value)
+    layer = given_raster(algorithm, parameters, name, context)
+    return None if layer is None else RasterInput.of(layer)
 
 
 def given_vector(
@@ -136,10 +153,10 @@ def check_values(
         elif kind in _VALUE_CHECKS:
             _VALUE_CHECKS[kind](parameter, value)
         elif kind == "raster":
-            _check_raster(name, value, given_raster(algorithm, parameters, name, context))
+            _check_raster(name, value, given_image(algorithm, parameters, name, context))
         elif kind == "multilayer":
             for item in given_list(parameters, name, context):
-                _check_raster(name, item[name], given_raster(algorithm, item, name, context))
+                _check_raster(name, item[name], given_image(algorithm, item, name, context))
         elif kind == "source":
             if given_vector(algorithm, parameters, name, context)[0] is None:
                 _refuse_vector(name, value, given_raster(algorithm, parameters, name, context))
@@ -205,9 +222,9 @@ def _refuse_vector(name: str, value: Any, as_raster: QgsRasterLayer | None) -> N
     )
 
 
-def _check_raster(name: str, value: Any, layer: QgsRasterLayer | None) -> None:
+def _check_raster(name: str, value: Any, found: RasterInput | None) -> None:
     """QGIS does not say why a raster will not open, so GDAL is asked."""
-    if layer is None:
+    if found is None:
         with gdal_errors(f"{name}: cannot open {value}", _OPENING_ADVICE):
             dataset = returned(gdal.OpenEx(str(value), gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR))
         require_bands(dataset, f"{name}: {value}")

@@ -24,7 +24,6 @@ from ..files.samples.sample_sets import (
     read_training_samples,
     read_validation_samples,
 )
-from ..files.workers import in_own_thread
 from . import declare, parameters
 from .job import Job
 from .judged_samples import errors_output, write_errors
@@ -90,7 +89,7 @@ def fit_model(
     job.feedback.setProgressText("Training")
     calibrated = tested or any(map(job.has, ("CONFIDENCE", "PROBABILITIES", "MODEL")))
     monitor = Part(job.monitor, 0, share)
-    trained = in_own_thread(train, training.samples, options, training.scene, monitor, calibrated)
+    trained = train(training.samples, options, training.scene, monitor, calibrated)
     if path := job.optional_output("MODEL"):
         path.write_text(model_text(saved_model(training, trained.model)), encoding="utf-8")
     return trained
@@ -145,7 +144,7 @@ def cross_validated(
     for kind in kinds:
         job.feedback.setProgressText(f"Measuring accuracy {MEASURED[kind]}")
         folds, monitor = FOLDS[kind](samples, plan.seed), Part(job.monitor, 0, 0)
-        if held := in_own_thread(out_of_fold, samples, plan, folds, training.scene, monitor):
+        if held := out_of_fold(samples, plan, folds, training.scene, monitor):
             tests.append(_logged(job, _assessment(kind, training, held)))
         else:
             job.monitor.log(f"Too few separate samples to measure accuracy {MEASURED[kind]}.")
@@ -154,7 +153,7 @@ def cross_validated(
 
 def _validated(job: Job, run: FinishedRun, validation: Validation) -> FinishedRun:
     samples, scene = validation.samples, run.training.scene
-    predicted = in_own_thread(evidence_at, run.model, samples, scene, job.monitor).classes
+    predicted = evidence_at(run.model, samples, scene, job.monitor).classes
     test = Assessment("validation", samples.labels, predicted, validation.classes, validation.notes)
     low, high = measured_range(predicted == samples.labels, samples.group_ids)
     _set_results(job, _logged(job, test).confusion, low, high)

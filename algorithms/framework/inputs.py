@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,14 @@ from qgis.core import (
     QgsProcessingContext,
 )
 
+from ...core.errors import HyperpursuitError
 from ..files.raster.raster_input import RasterInput
 from ..files.samples.vector_input import VectorInput
 from ..files.write.outputs import Location
-from .checks import given_list, given_raster, given_value, given_vector, kind_given
+from .checks import given_image, given_list, given_raster, given_value, given_vector, kind_given
 from .command import command_line
 from .declare import is_class_map
-from .locations import files_of
+from .locations import files_of_rasters, files_of_vector
 
 
 @dataclass(frozen=True)
@@ -49,22 +51,32 @@ def read_inputs(
         if kind == "file":
             inputs.files[name] = [Location(Path(str(value)))]
         elif kind == "raster":
-            layer = given_raster(algorithm, parameters, name, context)
             if is_class_map(parameter):
-                _load_saved_style(layer, context)
-            inputs.rasters[name], inputs.files[name] = RasterInput.of(layer), files_of(layer)
+                _load_saved_style(given_raster(algorithm, parameters, name, context), context)
+            [image] = images = _images(algorithm, [parameters], name, context)
+            inputs.rasters[name], inputs.files[name] = image, files_of_rasters(images)
         elif kind == "multilayer":
-            items = given_list(parameters, name, context)
-            layers = [given_raster(algorithm, item, name, context) for item in items]
-            inputs.raster_lists[name] = [RasterInput.of(layer) for layer in layers]
-            inputs.files[name] = [file for layer in layers for file in files_of(layer)]
+            images = _images(algorithm, given_list(parameters, name, context), name, context)
+            inputs.raster_lists[name], inputs.files[name] = images, files_of_rasters(images)
         elif kind == "source":
             source, layer = given_vector(algorithm, parameters, name, context)
             if layer is not None:
                 _load_saved_style(layer, context)
-                inputs.files[name] = files_of(layer)
+                inputs.files[name] = files_of_vector(layer)
             inputs.vectors[name] = VectorInput.of(source, name, context.transformContext(), layer)
     return inputs
+
+
+def _images(
+    algorithm: QgsProcessingAlgorithm,
+    items: Iterable[dict[str, Any]],
+    name: str,
+    context: QgsProcessingContext,
+) -> list[RasterInput]:
+    images = [given_image(algorithm, item, name, context) for item in items]
+    if None in images:
+        raise HyperpursuitError(f"{name} has changed on disk, and no longer opens. Run again.")
+    return list(filter(None, images))
 
 
 def _load_saved_style(layer: QgsMapLayer, context: QgsProcessingContext) -> None:

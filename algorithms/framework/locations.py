@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from osgeo import gdal
-from qgis.core import QgsDataSourceUri, QgsMapLayer, QgsProviderRegistry
+from qgis.core import QgsDataSourceUri, QgsProviderRegistry, QgsVectorLayer
 
 from ...core.errors import HyperpursuitError
 from ..files.gdal_calls import gdal_errors, returned
 from ..files.raster.envi import with_short_lines
+from ..files.raster.raster_input import RasterInput
 from ..files.samples.tables import FILE_PROPERTY
 from ..files.write.geopackage import DATABASE_SUFFIXES
 from ..files.write.outputs import Location
@@ -51,25 +53,34 @@ def vector_target(name: str, destination: str) -> Location | None:
     return Location(path, layer or path.stem if path.suffix.lower() in DATABASE_SUFFIXES else None)
 
 
-def files_of(layer: QgsMapLayer) -> list[Location]:
-    """The files behind a layer: a raster's header and a VRT's sources too, and its style.
-
-    Names such as HDF5:"scene.h5"://cube and addresses on the web are no paths, and on Windows
-    `pathlib` raises errors for them. `os.path.exists` just says no.
-    """
+def files_of_vector(layer: QgsVectorLayer) -> list[Location]:
+    """The file behind a layer, its table of attributes, and its style."""
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-    parts.setdefault("path", layer.customProperty(FILE_PROPERTY))
-    found = []
-    if os.path.exists(parts.get("path") or ""):
-        path = Path(parts["path"])
-        table = None if layer.providerType() == "gdal" else parts.get("layerName")
-        found = [Location(path.with_suffix(".qml")), Location(path, table or None)]
-        if layer.providerType() != "gdal":
-            found.append(Location(path.with_suffix(".dbf")))
-    if layer.providerType() == "gdal":
-        files = _raster_files(layer.source().partition("|option:")[0])
-        found += [Location(Path(file)) for file in sorted(files) if os.path.exists(file)]
-    return found
+    if not (path := _existing(parts.get("path", layer.customProperty(FILE_PROPERTY)))):
+        return []
+    beside = [Location(path.with_suffix(suffix)) for suffix in (".qml", ".dbf")]
+    return [Location(path, parts.get("layerName") or None), *beside]
+
+
+def files_of_rasters(rasters: Iterable[RasterInput]) -> list[Location]:
+    """The files behind rasters: their headers and a VRT's sources too, and their styles."""
+    paths = []
+    for raster in rasters:
+        parts = QgsProviderRegistry.instance().decodeUri(raster.provider, raster.source)
+        if path := _existing(parts.get("path")):
+            paths += [path.with_suffix(".qml"), path]
+        if raster.provider == "gdal":
+            files = _raster_files(raster.source.partition("|option:")[0])
+            paths += filter(None, map(_existing, sorted(files)))
+    return list(map(Location, paths))
+
+
+def _existing(name: str | None) -> Path | None:
+    """Names such as HDF5:"scene.h5"://cube and addresses on the web are no paths.
+
+    On Windows `pathlib` raises errors for them, where `os.path.exists` just says no.
+    """
+    return Path(name) if name and os.path.exists(name) else None
 
 
 def _raster_files(source: str) -> set[str]:

@@ -111,8 +111,7 @@ def sample_of_map(
     patches = cover(positions, min(model.overlap, MARGINS[1]), scene.shape)
     evidence, valid = _gathered(model, scene, positions, patches, monitor)
     if within is None and not len(valid):  # nearly all is nodata, but the samples show where not
-        low, high = samples.known_positions.min(axis=0), samples.known_positions.max(axis=0)
-        around = Window(*low.tolist(), *(high - low + 1).tolist()).grown(MARGINS[0], scene.shape)
+        around = Window.around(samples.known_positions).grown(MARGINS[0], scene.shape)
         return sample_of_map(model, samples, scene, Runs.filling(around, scene.shape[1]), monitor)
     return MapSample(evidence, gaps_between(positions[valid], samples.known_positions))
 

@@ -16,6 +16,12 @@ class Window(NamedTuple):
     height: int
     width: int
 
+    @classmethod
+    def around(cls, positions: np.ndarray) -> Window:
+        """The smallest window that holds these (n, 2) rows and columns."""
+        (top, left), (bottom, right) = positions.min(0).tolist(), positions.max(0).tolist()
+        return cls(top, left, bottom - top + 1, right - left + 1)
+
     @property
     def slices(self) -> tuple[slice, slice]:
         return (

@@ -32,11 +32,16 @@ def estimate(
     """
     if method == "looc":
         return leave_one_out_covariances(features, labels, monitor)
-    statistics = class_statistics(features, labels, monitor)
+    statistics = class_statistics(features, labels, monitor, shared=method == "pooled")
     if method == "sample":
         check_invertible(statistics, class_names)
         return statistics
-    return shrunk(statistics, np.inf if method == "pooled" else POOLING * features.shape[1])
+    if method == "pooled":
+        shape = (*statistics.means.shape, features.shape[1])
+        return replace(
+            statistics, covariances=np.broadcast_to(common_covariance(statistics), shape)
+        )
+    return shrunk(statistics, POOLING * features.shape[1])
 
 
 def check_invertible(statistics: ClassStatistics, class_names: tuple[str, ...]) -> None:
@@ -83,9 +88,7 @@ def common_covariance(statistics: ClassStatistics) -> np.ndarray:
 def shrunk(statistics: ClassStatistics, strength: float) -> ClassStatistics:
     """Draw each covariance S_i towards the common one C, which counts as `strength` pixels.
 
-        ((n_i - 1) S_i + strength C) / (n_i - 1 + strength)
-
-    An infinite strength gives every class C.
+    ((n_i - 1) S_i + strength C) / (n_i - 1 + strength)
     """
     freedom = statistics.counts[:, None, None] - 1
     own = freedom / (freedom + strength)

@@ -12,7 +12,7 @@ from .projection import Projection
 
 @dataclass(frozen=True)
 class ClassStatistics:
-    """means (classes, d), covariances (classes, d, d) and counts (classes,)."""
+    """means (classes, d), counts (classes,), covariances (classes, d, d) or a shared (1, d, d)."""
 
     means: np.ndarray
     covariances: np.ndarray
@@ -21,8 +21,10 @@ class ClassStatistics:
     @property
     def pooled(self) -> np.ndarray:
         """The common covariance, (d, d): the sum of (n_i - 1) S_i over the sum of (n_i - 1)."""
+        if len(self.covariances) == 1:
+            return self.covariances[0]
         freedom = np.maximum(self.counts - 1, 0)
-        return np.tensordot(freedom / max(freedom.sum(), 1), self.covariances, 1)
+        return np.einsum("c,cij->ij", freedom / max(freedom.sum(), 1), self.covariances)
 
     def rescaled(self, centre: np.ndarray, scale: np.ndarray) -> ClassStatistics:
         """The statistics of (pixels - centre) / scale, for (d,) values of each."""
@@ -38,7 +40,7 @@ class ClassStatistics:
 
 
 def class_statistics(
-    features: np.ndarray, labels: np.ndarray, monitor: Monitor = SILENT
+    features: np.ndarray, labels: np.ndarray, monitor: Monitor = SILENT, shared: bool = False
 ) -> ClassStatistics:
     """The mean m and the unbiased covariance S of each class's n pixels.
 
@@ -46,6 +48,7 @@ def class_statistics(
 
     features : (pixels, d)
     labels : (pixels,) class indices 0, 1, ... that all occur.
+    shared : keep only the pooled covariance. Hundreds of classes' own take time and memory.
 
     >>> found = class_statistics(np.array([[1.0], [3.0], [7.0]]), np.array([0, 0, 1]))
     >>> found.means.tolist(), found.covariances.tolist()
@@ -53,11 +56,12 @@ def class_statistics(
     """
     counts = np.bincount(labels)
     means = np.empty((len(counts), features.shape[1]))
-    covariances = np.empty((*means.shape, features.shape[1]))
+    covariances = np.zeros((1 if shared else len(counts), features.shape[1], features.shape[1]))
     for label, count in enumerate(counts):
         monitor.check()
         members = features[labels == label].astype(np.float64)
         means[label] = members.mean(axis=0)
         members -= means[label]
-        covariances[label] = members.T @ members / max(count - 1, 1)
+        own, freedom = (0, len(labels) - len(counts)) if shared else (label, count - 1)
+        covariances[own] += members.T @ members / max(freedom, 1)
     return ClassStatistics(means, covariances, counts)

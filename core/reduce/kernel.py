@@ -68,7 +68,7 @@ def class_metric(features: np.ndarray, labels: np.ndarray) -> Projection:
 
     A pixel then lies about 1 from its class's mean, and the axes that vary most come first.
     """
-    statistics = class_statistics(features, labels)
+    statistics = class_statistics(features, labels, shared=True)
     centre = features.mean(axis=0)
     total = np.atleast_2d(np.cov(features.T, bias=True))
     floor = DIAGONAL_WEIGHT * spreads(statistics) ** 2 + total.diagonal() / MOST_CONTRAST**2

@@ -44,7 +44,10 @@ def fit_pursuit(
     samples: Samples, options: Options, monitor: Monitor
 ) -> tuple[Projection, tuple[int, ...], str]:
     """The projection, the edges of its groups, and a sentence on how it was restrained."""
-    statistics = class_statistics(samples.spectra, samples.labels, monitor)
+    shared = options.covariance == "pooled" or (
+        options.covariance != "sample" and samples.n_classes > MOST_OWN_COVARIANCES
+    )
+    statistics = class_statistics(samples.spectra, samples.labels, monitor, shared)
     n_bands = statistics.means.shape[1]
     few = samples.thinned(HELD_OUT_PIXELS)
     runs, scale = gap_edges(n_bands, samples.wavelengths), np.ones(n_bands)
@@ -102,11 +105,9 @@ def _noise(statistics: ClassStatistics) -> np.ndarray:
 
 
 def _restrained_index(statistics: ClassStatistics, options: Options) -> BhattacharyyaIndex:
-    n_classes, n_bands = statistics.means.shape
-    if options.covariance == "pooled" or n_classes > MOST_OWN_COVARIANCES:
-        covariances = statistics.pooled[None]
-    else:
-        covariances = shrunk(statistics, POOLING * n_bands).covariances
+    covariances = statistics.covariances
+    if len(covariances) > 1:
+        covariances = shrunk(statistics, POOLING * statistics.means.shape[1]).covariances
     power = 1 if options.index == "average" else SOFT_MINIMUM
     return BhattacharyyaIndex(statistics.means, covariances + _noise(statistics), power)
 
@@ -140,8 +141,8 @@ def _held_out_penalty(
     scores: list[list[np.ndarray]] = [[] for _ in PENALTIES]
     equal = np.full(samples.n_classes, 1 / samples.n_classes)
     for train, test in folds:
-        statistics = class_statistics(samples.spectra[train], samples.labels[train])
-        index = _restrained_index(statistics, replace(options, covariance="pooled"))
+        statistics = class_statistics(samples.spectra[train], samples.labels[train], shared=True)
+        index = _restrained_index(statistics, options)
         for found, penalty in zip(scores, PENALTIES):
             matrix = pursue(index, edges, penalty, STEPS, monitor)
             linear = Gaussians(index.means @ matrix, matrix.T @ index.covariances @ matrix, equal)

@@ -45,13 +45,12 @@ def cover(positions: np.ndarray, margin: int, shape: tuple[int, int]) -> list[Pa
     """Windows of a small total area that hold each (row, column) position with its margin."""
 
     def divide(members: np.ndarray) -> list[Patch]:
-        low, high = positions[members].min(axis=0), positions[members].max(axis=0)
-        tight = Window(*low.tolist(), *(high - low + 1).tolist())
+        tight = Window.around(positions[members])
         whole, side = [Patch(tight.grown(margin, shape), members)], max(tight[2:])
         if side <= 2 * margin + 4:
             return whole
-        axis = (high - low).argmax()
-        first = positions[members, axis] <= (low[axis] + high[axis]) // 2
+        axis = int(tight.width > tight.height)
+        first = positions[members, axis] <= tight[axis] + (side - 1) // 2
         parts = divide(members[first]) + divide(members[~first])
         return parts if side > LONGEST_SIDE or area(parts) < area(whole) else whole
 

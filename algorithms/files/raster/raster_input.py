@@ -3,10 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from osgeo import gdal
-from qgis.core import QgsCoordinateReferenceSystem, QgsPalettedRasterRenderer, QgsRasterLayer
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsPalettedRasterRenderer,
+    QgsProviderRegistry,
+    QgsRasterDataProvider,
+    QgsRasterLayer,
+)
 
 from ..gdal_calls import gdal_errors, returned
 from .envi import with_short_lines
@@ -38,28 +45,45 @@ class RasterInput:
     @classmethod
     def of(cls, layer: QgsRasterLayer) -> RasterInput:
         """Call this in the layer's own thread."""
-        data, renderer = layer.dataProvider(), layer.renderer()
-        numbers = range(1, layer.bandCount() + 1)
+        renderer = layer.renderer()
         classes = renderer.classes() if isinstance(renderer, QgsPalettedRasterRenderer) else []
-        return cls(
-            layer.name(),
-            layer.providerType(),
-            layer.source(),
-            _crs(layer),
-            {
-                n
-                for n in numbers
-                if data.sourceHasNoDataValue(n) and not data.useSourceNoDataValue(n)
-            },
-            {n: [(span.min(), span.max()) for span in data.userNoDataValues(n)] for n in numbers},
-            [PaletteEntry(entry.value, entry.label, entry.color.name()) for entry in classes],
-        )
+        palette = [PaletteEntry(entry.value, entry.label, entry.color.name()) for entry in classes]
+        return cls._of(layer.dataProvider(), layer.name(), layer.source(), layer.crs(), palette)
+
+    @classmethod
+    def of_file(cls, path: str) -> RasterInput | None:
+        """A raster with no style, or None if the file is not one.
+
+        To style a layer, QGIS would first gather statistics, for seconds if it is compressed.
+        """
+        data = QgsProviderRegistry.instance().createProvider("gdal", path)
+        if data is None or not data.isValid() or not data.bandCount():
+            return None
+        return cls._of(data, Path(path).stem, path, data.crs(), [])
+
+    @classmethod
+    def _of(
+        cls,
+        data: QgsRasterDataProvider,
+        name: str,
+        source: str,
+        crs: QgsCoordinateReferenceSystem,
+        palette: list[PaletteEntry],
+    ) -> RasterInput:
+        numbers = range(1, data.bandCount() + 1)
+        ignored = {
+            n for n in numbers if data.sourceHasNoDataValue(n) and not data.useSourceNoDataValue(n)
+        }
+        ranges = {n: [(r.min(), r.max()) for r in data.userNoDataValues(n)] for n in numbers}
+        return cls(name, data.name(), source, _crs(crs, source, name), ignored, ranges, palette)
 
 
-def _crs(layer: QgsRasterLayer) -> QgsCoordinateReferenceSystem:
-    """The layer's own, or else one that QGIS missed after a long line in an ENVI header."""
-    if layer.crs().isValid() or not (mended := with_short_lines(layer.source())):
-        return layer.crs()
-    with gdal_errors(f"Cannot read {layer.name()}", "Check that the file is whole."):
+def _crs(
+    found: QgsCoordinateReferenceSystem, source: str, name: str
+) -> QgsCoordinateReferenceSystem:
+    """What QGIS found, or else a CRS that it missed after a long line in an ENVI header."""
+    if found.isValid() or not (mended := with_short_lines(source)):
+        return found
+    with gdal_errors(f"Cannot read {name}", "Check that the file is whole."):
         wkt = returned(gdal.Open(mended)).GetProjection()
-    return QgsCoordinateReferenceSystem.fromWkt(wkt) if wkt else layer.crs()
+    return QgsCoordinateReferenceSystem.fromWkt(wkt) if wkt else found

@@ -56,14 +56,17 @@ class RasterScene:
             self._copy = None
         self.file.release()
 
+    def stored(self, window: Window) -> np.ndarray:
+        """(rows, columns, bands) values. What training has decoded is not decoded again."""
+        if self._copy and self.file.layout.cached and self._copy.holds(window):
+            return self._copy.read(window).pixels
+        return self.file.read(window, self.numbers)
+
     def read_with_gaps(
         self, window: Window, inside: np.ndarray | np.bool_ = np.True_
     ) -> tuple[Block, Gaps]:
         """A window, valid only where `inside`, and the pixels there that some bands lack."""
-        if self._copy and self.file.layout.cached and self._copy.holds(window):
-            pixels = self._copy.read(window).pixels  # training has decoded it already
-        else:
-            pixels = self.file.read(window, self.numbers)
+        pixels = self.stored(window)
         wanted = inside & np.ones(pixels.shape[:2], bool)
         missing = self.missing(pixels, window)
         if self.file.finds_fill and (zero := wanted & zero_fill(pixels)).any():

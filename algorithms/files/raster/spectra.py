@@ -56,17 +56,19 @@ def read_spectra(scene: RasterScene, positions: np.ndarray, monitor: Monitor) ->
         np.empty(shape, file.dtype(scene.numbers)), np.zeros(shape, bool), file.finds_fill
     )
 
+    groups = _by_window(positions, scene)
+    if file.layout.cached:  # so that training and mapping need not decode these windows again
+        scene.read_ahead([Window.around(positions[members]) for members in groups])
+
     def read(members: np.ndarray) -> None:
         monitor.check()
-        corner = positions[members].min(axis=0)
-        rows, columns = (positions[members] - corner).T
-        window = Window._make(map(int, (*corner, rows.max() + 1, columns.max() + 1)))
-        pixels = file.read(window, scene.numbers)
+        window = Window.around(positions[members])
+        pixels, (rows, columns) = scene.stored(window), (positions[members] - window[:2]).T
         spectra.stored[members] = pixels[rows, columns]
         if (missing := scene.missing(pixels, window)) is not None:
             spectra.missing[members] = missing[rows, columns]
 
-    with in_parallel(read, _by_window(positions, scene), file.threads()) as reads:
+    with in_parallel(read, groups, file.threads()) as reads:
         list(reads)
     return spectra
 

@@ -10,15 +10,15 @@ import numpy as np
 
 from ....core.errors import HyperpursuitError
 from ....core.grid.scene import Block
-from ....core.grid.windows import Window, tiles
+from ....core.grid.windows import Window
 from ....core.model import Model
 from ....core.monitor import SILENT, Monitor
-from ....core.numerics.blas import as_planes
+from ..memory import reusing_memory
 from ..workers import in_parallel, thread_count
 from .gaps import COSTLY, Gaps
+from .kept_tiles import KeptTiles, set_aside
 from .mask import Mask
 from .scene import RasterScene
-from .scratch import scratch_space
 
 Result = TypeVar("Result")
 # From a block, in any thread, to arrays that begin with its (rows, columns).
@@ -66,47 +66,14 @@ class Stream:
     def of_reduced(self, model: Model, compute: Compute, consume: Consume) -> list[str]:
         """Compute on the model's reduced features, with the overlap that it asks for."""
         reduction = model.reduction.of_stored(self.scene)
-        depth = reduction.n_outputs + model.n_classes
         if not model.overlap:
+            depth = reduction.n_outputs + model.n_classes
             return self._read_all(lambda _, b: compute(reduction.of_block(b)), consume, depth, 1)
-        # Few bands take less room as they are stored, and are then reduced a tile at a time.
-        dtype, n_bands = self.scene.file.dtype(self.scene.numbers), reduction.n_inputs
-        as_stored = n_bands * dtype.itemsize <= reduction.n_outputs * 4
-        kept = (n_bands, dtype) if as_stored else (reduction.n_outputs, np.dtype(np.float32))
-        every = tiles(self.scene.shape, (model.tile, model.tile))
-        needed = [tile for tile in every if all(tile.intersection(self.extent)[2:])]
-        # Each column of tiles is kept apart with its margins, so that a tile is one read.
-        columns = {tile.column: self._column_of(tile, model.overlap) for tile in needed}
-        with scratch_space(list(columns.values()), *kept) as spaces:
-            space_of = dict(zip(columns, spaces))
-
-            def keep(window: Window, block: Block) -> None:
-                block = block if as_stored else reduction.of_block(block)
-                for space in spaces:
-                    space.write(window, block)
-
-            def work(tile: Window) -> tuple[Window, Sequence[np.ndarray] | None]:
-                self.monitor.check()
-                grown = tile.grown(model.overlap, self.scene.shape)
-                block, part = space_of[tile.column].read(grown), tile.intersection(self.extent)
-                if not block.valid[middle := part.within(grown).slices].any():
-                    return part, None
-                block = Block(as_planes(block.pixels), block.valid)
-                block = reduction.of_block(block) if as_stored else block
-                return part, [array[middle] for array in compute(block)]
-
-            warnings = self._read_all(keep, lambda *_: None, reduction.n_outputs, READING_SHARE)
-            tile_bytes = (model.tile + 2 * model.overlap) ** 2 * depth * WORKING_BYTES
-            threads = thread_count(tile_bytes, self.scene.file.max_threads)
-            with in_parallel(work, needed, threads) as results:
-                for done, (part, arrays) in enumerate(results, 1):
-                    consume(part, arrays)
-                    self.progress(READING_SHARE + (1 - READING_SHARE) * done / len(needed))
+        with set_aside(self.scene, self.extent, model) as kept:
+            warnings = self._read_all(kept.write, lambda *_: None, kept.depth, READING_SHARE)
+            self.scene.release()
+            self._compute_tiles(kept, model, compute, consume)
         return warnings
-
-    def _column_of(self, tile: Window, overlap: int) -> Window:
-        shape = self.scene.shape
-        return tile._replace(row=0, height=shape[0]).grown(overlap, shape).intersection(self.extent)
 
     def _read_all(
         self,
@@ -125,13 +92,33 @@ class Stream:
 
         self.scene.file.release()
         file, windows, total = self.scene.file, self.windows(), Gaps()
-        with in_parallel(each_slab, windows, file.threads(WORKING_BYTES * depth)) as results:
+        threads = file.threads(WORKING_BYTES * depth)
+        with reusing_memory(), in_parallel(each_slab, windows, threads) as results:
             for done, slabs in enumerate(results, 1):
                 for slab, result, gaps in slabs:
                     consume(slab, result)
                     total += gaps
                 self.progress(share * done / len(windows))
         return [*self.judge(total), *file.new_notes()]
+
+    def _compute_tiles(
+        self, kept: KeptTiles, model: Model, compute: Compute, consume: Consume
+    ) -> None:
+        def work(tile: Window) -> tuple[Window, Sequence[np.ndarray] | None]:
+            self.monitor.check()
+            (block, grown), part = kept.read(tile), tile.intersection(self.extent)
+            middle = part.within(grown).slices
+            if not block.valid[middle].any():
+                return part, None
+            return part, [array[middle] for array in compute(block)]
+
+        depth = model.reduction.n_outputs + model.n_classes
+        tile_bytes = (model.tile + 2 * model.overlap) ** 2 * depth * WORKING_BYTES
+        threads = thread_count(tile_bytes, self.scene.file.max_threads)
+        with reusing_memory(), in_parallel(work, kept.tiles, threads) as results:
+            for done, (part, arrays) in enumerate(results, 1):
+                consume(part, arrays)
+                self.progress(READING_SHARE + (1 - READING_SHARE) * done / len(kept.tiles))
 
     def judge(self, gaps: Gaps) -> list[str]:
         """Refuse a scene without a valid pixel, and warn of bands that cost much of it."""

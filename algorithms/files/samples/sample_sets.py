@@ -165,6 +165,7 @@ def _without_useless_bands(
     if not usable.any():
         raise _no_band_error(scene.file, notes)
     if not usable.all():
+        scene.release()
         scene = RasterScene(scene.file, list(compress(scene.bands, usable)))
     return scene, spectra.of_bands(usable)
 
