@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 
 from ..core.assess.comparison import TEST_PIXELS, Score, Trial, methods_for, pooled, run_trial
 from ..core.errors import HyperpursuitError
-from ..core.fit.challenge import Challenge, challenge
+from ..core.fit.challenge import Answers, Challenge, answers
+from ..core.folds import Fold
 from ..core.options import Options
 from ..core.samples import Samples, thinned
-from .files.samples.sample_sets import Training, Validation
 from .files.workers import in_parallel, thread_count
 from .framework import declare, parameters
 from .framework.base import Algorithm, Group
@@ -58,11 +62,21 @@ class Compare(Algorithm):
 
     def execute(self, job: Job) -> None:
         with open_training(job) as training:
+            samples, seed = training.samples, job.integer("SEED")
+            test: Samples | list[Fold]
             if validation := read_validation(job, training):
-                trials = {"validation": [Trial.of(training.samples, validation.samples)]}
+                trials = {"validation": [Trial.of(samples, validation.samples)]}
+                test = validation.samples.take(
+                    thinned(np.arange(len(validation.samples)), TEST_PIXELS)
+                )
             else:
-                trials = _folds(training.samples, job.integer("SEED"))
-            curves = _run(job, trials)
+                trials, test = _folds(samples, seed), FOLDS["distant"](samples, seed)
+
+            def answers_of(**settings: Any) -> Answers | None:
+                options = Options(seed=seed, **settings)
+                return answers(options, samples, test, training.scene, job.monitor)
+
+            curves, default = _run(job, trials, answers_of if job.has("REPORT") else lambda: None)
             rows = (
                 (method_name(method), *method, count, found.overall_accuracy, found.kappa, kind)
                 for kind, scores in curves.items()
@@ -71,27 +85,11 @@ class Compare(Algorithm):
             job.write_table("TABLE", COLUMNS, rows)
             if path := job.optional_output("REPORT"):
                 notes = training.notes + (validation.notes if validation else ())
-                html = comparison_report(
-                    training,
-                    curves,
-                    _challenge(job, training, validation, curves),
-                    notes,
-                    job.command_line(),
-                )
+                # The best point of the most telling curves meets the default on the same test.
+                rival = answers_of(**best(next(iter(curves.values()))).settings)
+                challenge = Challenge.between(default, rival) if default and rival else None
+                html = comparison_report(training, curves, challenge, notes, job.command_line())
                 path.write_text(html, encoding="utf-8")
-
-
-def _challenge(
-    job: Job, training: Training, validation: Validation | None, curves: dict[str, list[Score]]
-) -> Challenge | None:
-    """The best point of the most telling curves, against the default on the same test."""
-    kind, scores = next(iter(curves.items()))
-    samples, seed = training.samples, job.integer("SEED")
-    rival = Options(seed=seed, **best(scores).settings)
-    if validation:
-        test = validation.samples.take(thinned(np.arange(len(validation.samples)), TEST_PIXELS))
-        return challenge(rival, samples, test, training.scene, job.monitor)
-    return challenge(rival, samples, FOLDS[kind](samples, seed), training.scene, job.monitor)
 
 
 def _folds(samples: Samples, seed: int) -> dict[str, list[Trial]]:
@@ -107,16 +105,22 @@ def _folds(samples: Samples, seed: int) -> dict[str, list[Trial]]:
     return trials
 
 
-def _run(job: Job, trials: dict[str, list[Trial]]) -> dict[str, list[Score]]:
-    steps = [(kind, trial) for kind in trials for trial in trials[kind]]
-    results: dict[str, list[list[Score]]] = {kind: [] for kind in trials}
+def _run(
+    job: Job, trials: dict[str, list[Trial]], test_default: Callable[[], Answers | None]
+) -> tuple[dict[str, list[Score]], Answers | None]:
+    """The curves of each kind of trial. One of the threads tests the default meanwhile."""
     seed, threads = job.integer("SEED"), thread_count(TRIAL_BYTES, max_threads(job))
 
-    def scores_of(step: tuple[str, Trial]) -> list[Score]:
-        return list(run_trial(step[1], methods_for(step[1].train), seed, job.monitor))
+    def scores_of(trial: Trial) -> list[Score]:
+        return list(run_trial(trial, methods_for(trial.train), seed, job.monitor))
 
-    with in_parallel(scores_of, steps, threads) as finished:
-        for done, ((kind, _), scores) in enumerate(zip(steps, finished), 1):
+    kinds = [kind for kind in trials for _ in trials[kind]]
+    tasks: list[Callable[[], Any]] = [test_default]
+    tasks += [partial(scores_of, trial) for kind in trials for trial in trials[kind]]
+    results: dict[str, list[list[Score]]] = {kind: [] for kind in trials}
+    with in_parallel(lambda task: task(), tasks, threads) as finished:
+        default = next(finished)
+        for done, (kind, scores) in enumerate(zip(kinds, finished), 1):
             results[kind].append(scores)
-            job.monitor.progress(done / (len(steps) + 1))
-    return {kind: pooled(scores) for kind, scores in results.items()}
+            job.monitor.progress(done / len(tasks))
+    return {kind: pooled(scores) for kind, scores in results.items()}, default

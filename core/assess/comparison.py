@@ -13,8 +13,10 @@ from ..classify.gaussian import Gaussians
 from ..folds import Fold
 from ..methods import METHODS
 from ..monitor import Monitor
-from ..numerics.covariance import estimate
+from ..numerics.calibration import best_classes
+from ..numerics.covariance import POOLING, shrunk
 from ..numerics.projection import Projection
+from ..numerics.statistics import class_statistics
 from ..options import Options
 from ..reduce.extraction import Extraction, statistics_of
 from ..reduce.preprocessing import FEW_BANDS, preprocess
@@ -102,13 +104,15 @@ def run_trial(
     }
     for method in methods:
         train, test = reduced[method.preprocess]
-        for extraction, count in _extractions(train, method.extract, monitor):
-            monitor.check()
-            features = extraction.features[:, :count]
-            found = estimate(features, extraction.labels, "auto", train.class_names)
-            classifier = Gaussians(found.means, found.covariances, np.ones(train.n_classes))
-            predicted = classifier.scores(extraction.step(test.spectra)[:, :count]).argmax(axis=1)
-            yield Score(method, count, Confusion.of(test.labels, predicted, test.n_classes))
+        for extraction, counts in _extractions(train, method.extract, monitor):
+            whole = class_statistics(extraction.features, extraction.labels)
+            tested = extraction.step(test.spectra)
+            for count in counts:
+                monitor.check()
+                found = shrunk(whole.first(count), POOLING * count)
+                classifier = Gaussians(found.means, found.covariances, np.ones(train.n_classes))
+                predicted = best_classes(classifier.scores(tested[:, :count]))
+                yield Score(method, count, Confusion.of(test.labels, predicted, test.n_classes))
 
 
 def pooled(trials: Sequence[Sequence[Score]]) -> list[Score]:
@@ -129,19 +133,20 @@ def _preprocessed(trial: Trial, options: Options, monitor: Monitor) -> Trial:
     return Trial(*(replace(part, spectra=step(part.spectra), wavelengths=None) for part in trial))
 
 
-def _extractions(train: Samples, name: str, monitor: Monitor) -> Iterator[tuple[Extraction, int]]:
-    """A fitted step and how many of its features to use, for each number that it can give."""
-
+def _extractions(
+    train: Samples, name: str, monitor: Monitor
+) -> Iterator[tuple[Extraction, list[int]]]:
+    """Fitted steps, and the numbers of their leading features to try."""
     if name == "select":  # the best n features need not be among the best n + 1
         size = train.spectra.shape[1]
         subsets = best_subsets(statistics_of(train, "auto", monitor), FEATURE_COUNTS[-1], monitor)
         for count in _counts_up_to(size):
-            yield Extraction.of(Projection.linear(np.eye(size)[:, subsets[count]]), train), count
+            yield Extraction.of(Projection.linear(np.eye(size)[:, subsets[count]]), train), [count]
     else:
         largest = METHODS["extract"][name].extract(
             train, Options(n_features=FEATURE_COUNTS[-1]), monitor
         )
-        yield from ((largest, count) for count in _counts_up_to(largest.step.n_outputs))
+        yield largest, _counts_up_to(largest.step.n_outputs)
 
 
 def _counts_up_to(most: int) -> list[int]:

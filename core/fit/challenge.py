@@ -20,6 +20,13 @@ from .plan import settle
 STANDARD_ERRORS = 2.5
 
 
+class Answers(NamedTuple):
+    """For each tested pixel, 1 if its class was right, and its group."""
+
+    right: np.ndarray
+    group_ids: np.ndarray
+
+
 class Challenge(NamedTuple):
     """The accuracies of the default and of its rival, and the lead that chance could give."""
 
@@ -27,29 +34,34 @@ class Challenge(NamedTuple):
     rival: float
     chance: float
 
+    @classmethod
+    def between(cls, default: Answers, rival: Answers) -> Challenge:
+        """Both have had the same test."""
+        chance = _chance(rival.right - default.right, rival.group_ids)
+        return cls(default.right.mean(), rival.right.mean(), chance)
+
     @property
     def won(self) -> bool:
         return self.rival - self.default > self.chance
 
 
-def challenge(
-    rival: Options, samples: Samples, test: Samples | Sequence[Fold], scene: Scene, monitor: Monitor
-) -> Challenge | None:
-    """Fit both as `classify` would, and test them on the same validation samples or folds."""
-    right = []
-    for options in (Options(seed=rival.seed), rival):
-        plan = settle(options, sees_neighbours=True)
-        if isinstance(test, Samples):
-            tested, model = test, assemble(samples, plan, scene, Quiet(monitor))
-            mapped = evidence_at(model, tested, scene, monitor, exact=False)
-        elif held := out_of_fold(samples, plan, test, scene, Quiet(monitor)):
-            tested, mapped = samples.take(held.indices), held.mapped
-        else:
-            return None
-        right.append((mapped.classes == tested.labels).astype(float))
-    return Challenge(
-        right[0].mean(), right[1].mean(), _chance(right[1] - right[0], tested.group_ids)
-    )
+def answers(
+    options: Options,
+    samples: Samples,
+    test: Samples | Sequence[Fold],
+    scene: Scene,
+    monitor: Monitor,
+) -> Answers | None:
+    """Fit as `classify` would, and test on validation samples or folds."""
+    plan = settle(options, sees_neighbours=True)
+    if isinstance(test, Samples):
+        tested, model = test, assemble(samples, plan, scene, Quiet(monitor))
+        mapped = evidence_at(model, tested, scene, monitor, exact=False)
+    elif held := out_of_fold(samples, plan, test, scene, Quiet(monitor)):
+        tested, mapped = samples.take(held.indices), held.mapped
+    else:
+        return None
+    return Answers((mapped.classes == tested.labels).astype(float), tested.group_ids)
 
 
 def _chance(gains: np.ndarray, group_ids: np.ndarray) -> float:

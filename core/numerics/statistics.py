@@ -26,6 +26,11 @@ class ClassStatistics:
         freedom = np.maximum(self.counts - 1, 0)
         return np.einsum("c,cij->ij", freedom / max(freedom.sum(), 1), self.covariances)
 
+    def first(self, count: int) -> ClassStatistics:
+        """The statistics of the leading features alone."""
+        covariances = self.covariances[:, :count, :count]
+        return ClassStatistics(self.means[:, :count], covariances, self.counts)
+
     def rescaled(self, centre: np.ndarray, scale: np.ndarray) -> ClassStatistics:
         """The statistics of (pixels - centre) / scale, for (d,) values of each."""
         covariances = self.covariances / np.outer(scale, scale)

@@ -29,12 +29,22 @@ FEWEST_PIXELS = 5
 
 
 class _Class(NamedTuple):
-    """A whitened class: pixels (n, d), mean (d,), S^-1 (d, d) and ln|S|."""
+    """A whitened class: pixels (n, d), mean (d,), S^-1 (d, d) and ln|S|.
+
+    pulls, distances : (n, d) S^-1 (x - m), and (n,) D², of its own pixels.
+    """
 
     pixels: np.ndarray
     mean: np.ndarray
     precision: np.ndarray
     log_determinant: float
+    pulls: np.ndarray
+    distances: np.ndarray
+
+    @classmethod
+    def of(cls, pixels: np.ndarray, mean: np.ndarray, covariance: np.ndarray) -> _Class:
+        precision, log_determinant = np.linalg.inv(covariance), np.linalg.slogdet(covariance)[1]
+        return cls(pixels, mean, precision, log_determinant, *_pulls(pixels, mean, precision))
 
 
 class _Side(NamedTuple):
@@ -82,7 +92,7 @@ def decision_boundary_features(
     sphere = whitening(statistics.means.mean(axis=0), statistics.covariances.mean(axis=0))
     white = statistics.projected(sphere)
     classes = [
-        _Class(sphere(pixels), mean, np.linalg.inv(covariance), np.linalg.slogdet(covariance)[1])
+        _Class.of(sphere(pixels), mean, covariance)
         for pixels, mean, covariance in zip(
             thinned_classes(features, labels), white.means, white.covariances
         )
@@ -102,13 +112,20 @@ def decision_boundary_features(
 
 def _side(own: _Class, other: _Class, cut: float) -> _Side:
     """The typical pixels of a class that the two-class rule gets right."""
-    own_gaps, other_gaps = own.pixels - own.mean, own.pixels - other.mean
-    own_pull, other_pull = own_gaps @ own.precision, other_gaps @ other.precision
-    to_own, to_other = (own_gaps * own_pull).sum(axis=1), (other_gaps * other_pull).sum(axis=1)
-    heights = to_own - to_other + own.log_determinant - other.log_determinant
+    pulls, to_other = _pulls(own.pixels, other.mean, other.precision)
+    heights = own.distances - to_other + own.log_determinant - other.log_determinant
     right = np.flatnonzero(heights < -1e-9)  # identical classes differ by rounding alone
-    kept = right[_within(to_own[right], cut)]
-    return _Side(own.pixels[kept], heights[kept], 2 * (own_pull - other_pull)[kept], to_other[kept])
+    kept = right[_within(own.distances[right], cut)]
+    return _Side(own.pixels[kept], heights[kept], 2 * (own.pulls - pulls)[kept], to_other[kept])
+
+
+def _pulls(
+    pixels: np.ndarray, mean: np.ndarray, precision: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """S^-1 (x - m) for each pixel, and its squared Mahalanobis distance."""
+    gaps = pixels - mean
+    pulls = gaps @ precision
+    return pulls, np.einsum("pd,pd->p", gaps, pulls)
 
 
 def _within(distances: np.ndarray, cut: float) -> np.ndarray:
