@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from .files.write.image_output import write_features
 from .framework import parameters
 from .framework.base import Algorithm, Group
@@ -43,9 +41,7 @@ class Reduce(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        options = parameters.read_options(job, spatial="none")
-        if options.extract == "auto":
-            options = replace(options, extract="da")
+        options = parameters.read_reduction_options(job)
         with open_training(job) as training:
             run = train_extractor(job, training, options)
             warn(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 from .files.results import FinishedRun
@@ -37,9 +36,7 @@ class ClassSeparability(Algorithm):
 
     def execute(self, job: Job) -> None:
         # Equal priors, so that a pair's confusion does not depend on the classes' sizes.
-        options = parameters.read_options(job, spatial="none", priors="equal")
-        if options.extract == "auto":
-            options = replace(options, extract="da")
+        options = parameters.read_reduction_options(job, priors="equal")
         with open_training(job) as training:
             trained = fit_model(job, training, options)
             tests = cross_validated(job, training, trained.plan, ["distant"])

@@ -10,7 +10,7 @@ Imports run down this list, and the names below are the public ones.
     reduce/, classify/, spatial/              the three stages
     numerics/, grid/                          what the stages stand on
     options, samples, folds, descriptions,    the basic types, which all may import
-    monitor, errors
+    monitor, errors, lazy_scipy
 """
 
 from .errors import HyperpursuitError

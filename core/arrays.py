@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import lazy_scipy as scipy
 from .conventions import flat_labels
 from .descriptions import MAX_CLASSES
 from .errors import HyperpursuitError, NotNumbers
 from .grid.scene import ArrayScene
 from .grid.windows import Window
-from .numerics import lazy_scipy as scipy
 from .samples import Samples
 
 

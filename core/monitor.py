@@ -1,5 +1,10 @@
 """How long jobs talk to whoever started them."""
 
+from collections.abc import Callable
+
+# Is told how much of a step is done, from 0 to 1.
+Progress = Callable[[float], None]
+
 
 class Monitor:
     """Receives messages and can stop the job. This base is silent and never stops it."""

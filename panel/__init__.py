@@ -3,6 +3,7 @@
 Only the desktop imports it. Imports run down this list.
 
     launcher                               the toolbar button and the menu entry
+    dialog                                 words for the choices in the algorithms' dialogs
     dock                                   joins the parts to a session and to the map
     advice                                 says what to do next
     drawing                                the tools that make samples

@@ -11,10 +11,10 @@ from qgis.PyQt.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from qgis.PyQt.QtWidgets import QWidget
 
 from ..algorithms.report.drawing.axes import Axis
+from ..core.reduce.preprocessing import FEW_BANDS
 
 # A step between wavelengths of this many usual ones is a gap, as where water absorbs.
 GAP = 4
-FEW_BANDS = 30  # up to which bands are unevenly spaced by design
 
 
 class Curve(NamedTuple):
@@ -120,6 +120,7 @@ class SpectrumPlot(QWidget):
         order = np.argsort(self._bands)
         order = order[np.isfinite(values[order])]
         steps = np.diff(self._bands[order])
+        # Few bands are unevenly spaced by design.
         widest = GAP * np.median(steps) if len(order) > FEW_BANDS else np.inf
         return filter(len, np.split(order, np.flatnonzero(steps > widest) + 1))
 

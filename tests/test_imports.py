@@ -23,7 +23,7 @@ LAYERS = [
     ["algorithms/files/maps/"],
     ["algorithms/files/samples/"],
     ["algorithms/files/raster/"],
-    [f"algorithms/files/{name}" for name in ("colours", "gdal_calls", "workers")],
+    [f"algorithms/files/{name}" for name in ("colours", "gdal_calls", "memory", "workers")],
     ["core/"],
     ["core/reuse/"],
     ["core/fit/"],
@@ -36,7 +36,15 @@ LAYERS = [
     ["core/grid/"],
     [
         f"core/{name}"
-        for name in ("options", "samples", "folds", "descriptions", "monitor", "errors")
+        for name in (
+            "options",
+            "samples",
+            "folds",
+            "descriptions",
+            "monitor",
+            "errors",
+            "lazy_scipy",
+        )
     ],
 ]
 DEPTHS = {

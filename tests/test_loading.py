@@ -66,6 +66,6 @@ if __name__ == "__main__":
 
 def test_a_name_that_is_not_scipys_is_no_attribute():
     """QGIS asks every module of a plugin for this one when it unloads them."""
-    lazy_scipy = importlib.import_module("hyperpursuit.core.numerics.lazy_scipy")
+    lazy_scipy = importlib.import_module("hyperpursuit.core.lazy_scipy")
     assert not hasattr(lazy_scipy, "qCleanupResources")
     assert lazy_scipy.linalg.det([[2.0, 0.0], [0.0, 3.0]]) == 6

@@ -8,5 +8,6 @@ Imports run down this list, and then to `core`.
     maps/                            class maps and their references
     samples/                         vector layers, as labelled pixels
     raster/                          imagery
-    colours, gdal_calls, workers     what all may import
+    colours, gdal_calls, memory,     what all may import
+    workers
 """

@@ -84,11 +84,12 @@ def given_image(
     name: str,
     context: QgsProcessingContext,
 ) -> RasterInput | None:
-    """A raster input. A file that is no layer yet does not become one, which would take longer."""
+    """A raster input. An image that is no layer yet does not become one, which takes longer."""
     value = given_value(parameters, name, context)
     is_file = isinstance(value, str) and os.path.isfile(value)
-    if is_file and QgsProcessingUtils.mapLayerFromString(value, context, False) is None:
-        return RasterInput.of_file(value)
+    is_new = is_file and QgsProcessingUtils.mapLayerFromString(value, context, False) is None
+    if is_new and (image := RasterInput.of_file(value)):
+        return image
     layer = given_raster(algorithm, parameters, name, context)
     return None if layer is None else RasterInput.of(layer)
 

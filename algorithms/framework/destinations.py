@@ -46,14 +46,12 @@ class Destinations:
         parameters: dict[str, Any],
         context: QgsProcessingContext,
         monitor: Monitor,
-        warn: Callable[[str], None],
     ) -> None:
         self.files = Outputs()
         self._algorithm = algorithm
         self._parameters = parameters
         self._context = context
         self._monitor = monitor
-        self._warn = warn
         self._not_files: dict[str, Layer] = {}
         self._styles: dict[str, Style] = {}
 
@@ -71,7 +69,7 @@ class Destinations:
                 targets[name] = target
         for folder in {target.path.resolve().parent for target in targets.values()}:
             for kept in clear_abandoned(folder):
-                self._warn(
+                self._monitor.warn(
                     f"A run was stopped while replacing files. The earlier ones are in {kept}. "
                     f"Take what you need from there, then delete {kept.parent.name}."
                 )
@@ -110,12 +108,12 @@ class Destinations:
         target, kind = self.files.targets[name], self._algorithm.parameterDefinition(name).type()
         has_style = name in self._styles or kind == "rasterDestination"
         if has_style and target.layer is None and self.files.shares_style(name):
-            self._warn(
+            self._monitor.warn(
                 f"{name} is saved without its style, since {target.path.stem}.qml would restyle an "
                 "input too. For a styled result, give it a name that no input has."
             )
         elif has_style and target.layer and (problem := _save_style(uri, self._styles[name])):
-            self._warn(
+            self._monitor.warn(
                 f"{name} is saved without its style: {problem.strip(' .')}. "
                 "Check that the disk has room."
             )

@@ -66,9 +66,7 @@ class Job:
         self.feedback = feedback
         self.monitor = FeedbackMonitor(feedback)
         self.results: dict[str, Any] = {}
-        self._destinations = Destinations(
-            algorithm, parameters, context, self.monitor, self.monitor.warn
-        )
+        self._destinations = Destinations(algorithm, parameters, context, self.monitor)
 
     def has(self, name: str) -> bool:
         """Whether the algorithm has this parameter and the user gave it."""

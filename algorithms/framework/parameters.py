@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from ...core.methods import METHODS
@@ -146,6 +146,12 @@ def read_options(job: Job, **overrides: Any) -> Options:
         if job.has(field.name.upper())
     }
     return Options(**(given | overrides))
+
+
+def read_reduction_options(job: Job, **overrides: Any) -> Options:
+    """For features that are a product in themselves, which the default's average does not make."""
+    options = read_options(job, spatial="none", **overrides)
+    return replace(options, extract="da") if options.extract == "auto" else options
 
 
 def map_outputs() -> list[Parameter]:

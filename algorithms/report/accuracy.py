@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ...core.assess.accuracy import Confusion
 from ...core.descriptions import MapClass
 from .drawing.heat_map import confusion_heat_map
@@ -13,9 +15,14 @@ from .drawing.page import figure, note, number, percent, swatch, table
 UNCLASSIFIED_NAME = "Unclassified"
 
 
+def row_names(names: list[str], counts: np.ndarray) -> list[str]:
+    """Those of a confusion matrix, whose last row is shown only if it has pixels."""
+    return [*names, UNCLASSIFIED_NAME] if counts[-1].any() else names
+
+
 def confusion_figure(confusion: Confusion, classes: Sequence[MapClass]) -> Markup:
     names = [one.name for one in classes]
-    rows = [*names, UNCLASSIFIED_NAME] if confusion.counts[-1].any() else names
+    rows = row_names(names, confusion.counts)
     return figure(
         confusion_heat_map(confusion.counts[: len(rows)], rows, names),
         "Confusion matrix, in pixels. Blue cells are right and red ones wrong. The darker a cell, "

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.assess.areas import Estimate
+from ...core.assess.areas import WithInterval
 from ..files.maps.map_accuracy import MapAccuracy, Match
 from ..files.samples.label_notes import counted
 from .accuracy import class_accuracy_table, confusion_figure
@@ -139,7 +139,7 @@ def _estimates_section(accuracy: MapAccuracy) -> Markup:
     )
 
 
-def _with_intervals(estimate: Estimate, digits: int, scale: float = 1) -> list[str]:
+def _with_intervals(estimate: WithInterval, digits: int, scale: float = 1) -> list[str]:
     return [
         number(scale * value, digits) + ("" if np.isnan(ci) else f" ± {number(scale * ci, digits)}")
         for value, ci in zip(*estimate)

@@ -9,7 +9,7 @@ import numpy as np
 from ...core.assess.estimate import Estimate
 from ...core.descriptions import MapClass
 from ..files.samples.label_notes import counted
-from .accuracy import UNCLASSIFIED_NAME
+from .accuracy import row_names
 from .drawing.heat_map import confusion_heat_map
 from .drawing.markup import Markup, joined, tag
 from .drawing.page import (
@@ -69,7 +69,7 @@ def estimate_in_words(estimate: Estimate) -> Markup:
 def estimate_section(estimate: Estimate, classes: Sequence[MapClass], folds: Markup) -> Markup:
     confusion, names = estimate.confusion, [one.name for one in classes]
     counts = _rounded(confusion.counts * PIXELS)
-    rows = [*names, UNCLASSIFIED_NAME] if counts[-1].any() else names
+    rows = row_names(names, counts)
     columns = {
         "Class": [swatch(one.name, one.colour) for one in classes],
         "Share of the ground": map(percent, confusion.reference_totals),

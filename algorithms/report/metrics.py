@@ -10,14 +10,14 @@ import numpy as np
 
 from ..files.maps.map_accuracy import MapAccuracy
 from ..files.write.vector_output import plain
-from .accuracy import UNCLASSIFIED_NAME
+from .accuracy import row_names
 
 
 def metrics_json(accuracy: MapAccuracy, notes: Sequence[str]) -> str:
     """A figure that is not available is null."""
     confusion, adjusted, summary = accuracy.confusion, accuracy.adjusted, accuracy.map
     names = [each.name for each in accuracy.classes]
-    rows = [*names, UNCLASSIFIED_NAME] if confusion.unclassified.any() else names
+    rows = row_names(names, confusion.counts)
     figures = {
         "design": accuracy.design,
         "indicative": accuracy.is_indicative,

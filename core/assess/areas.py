@@ -20,7 +20,7 @@ Z_95 = 1.96
 LARGEST_VARIANCE = 0.25
 
 
-class Estimate(NamedTuple):
+class WithInterval(NamedTuple):
     """A figure and the half-width of its 95% interval. Either is NaN where it is unknown."""
 
     value: np.ndarray
@@ -34,10 +34,10 @@ class AreaAdjusted:
     covered : the share of the map that lies in strata with a sample. The rest is left out.
     """
 
-    overall: Estimate
-    users: Estimate
-    producers: Estimate
-    areas: Estimate
+    overall: WithInterval
+    users: WithInterval
+    producers: WithInterval
+    areas: WithInterval
     covered: float
 
 
@@ -78,9 +78,9 @@ def adjust_for_area(confusion: Confusion, strata: np.ndarray, intervals: bool) -
     # Unclassified ground needs no sample to be known as wrong.
     judged = strata[:-1][sampled[:-1]].sum() + strata[-1]
 
-    def estimate(value: np.ndarray, variance: np.ndarray) -> Estimate:
+    def estimate(value: np.ndarray, variance: np.ndarray) -> WithInterval:
         known = ~np.isnan(value) & intervals
-        return Estimate(value, np.where(known, Z_95 * np.sqrt(variance), np.nan))
+        return WithInterval(value, np.where(known, Z_95 * np.sqrt(variance), np.nan))
 
     return AreaAdjusted(
         overall=estimate(ratio(right.sum(), judged), ratio(right_variances.sum(), judged**2)),

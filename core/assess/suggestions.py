@@ -13,15 +13,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import lazy_scipy as scipy
 from ..errors import HyperpursuitError
 from ..folds import gaps_between
 from ..grid.scene import Scene
 from ..model import Model
 from ..monitor import SILENT, Monitor
-from ..numerics import lazy_scipy as scipy
 from ..numerics.blas import one_blas_thread
 from ..samples import Samples
-from .survey import Allowed, Survey, survey
+from .survey import Allowed, SurveyedGround, survey
 
 # The share of the ground that counts as doubtful, and the share of that which is clear enough.
 DOUBTFUL, CLEAR = 0.2, 2 / 3
@@ -99,7 +99,9 @@ def suggest(
     return found
 
 
-def _lowest(ground: Survey, values: np.ndarray, share: float, fewest: int) -> Survey:
+def _lowest(
+    ground: SurveyedGround, values: np.ndarray, share: float, fewest: int
+) -> SurveyedGround:
     """That share of the ground which has the lowest values."""
     order = np.argsort(values, kind="stable")
     covered = np.cumsum(ground.weights[order])
@@ -111,7 +113,7 @@ def _typical(
     whole: float,
     rng: np.random.Generator,
     monitor: Monitor,
-    ground: Survey,
+    ground: SurveyedGround,
     count: int,
 ) -> list[Suggestion]:
     """A pixel for each of `count` kinds of this ground, the weightiest kind first.

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import lazy_scipy as scipy
 from ..grid.scene import Block, Scene
 from ..grid.windows import Window, tiles
 from ..model import Model
 from ..monitor import Monitor
-from ..numerics import lazy_scipy as scipy
 from ..numerics.calibration import softmax
 from ..samples import GOLDEN_RATIO
 
@@ -37,7 +37,7 @@ class Allowed(NamedTuple):
     inside: Where | None = None
 
 
-class Survey(NamedTuple):
+class SurveyedGround(NamedTuple):
     """Each array has a row for each pixel.
 
     positions : its row and column in the scene.
@@ -57,16 +57,16 @@ class Survey(NamedTuple):
     margins: np.ndarray
     unknown: np.ndarray
 
-    def take(self, chosen: np.ndarray) -> Survey:
-        return Survey(*(values[chosen] for values in self))
+    def take(self, chosen: np.ndarray) -> SurveyedGround:
+        return SurveyedGround(*(values[chosen] for values in self))
 
 
 def survey(
     model: Model, scene: Scene, allowed: Allowed, rng: np.random.Generator, monitor: Monitor
-) -> Survey | None:
+) -> SurveyedGround | None:
     """None if no allowed pixel has data."""
     reduction = model.reduction.of_stored(scene)
-    parts: list[Survey] = []
+    parts: list[SurveyedGround] = []
     for tile in _scattered_tiles(_touched(scene.shape, allowed.inside, monitor), scene.shape, rng):
         monitor.check()
         grown = tile.grown(MARGIN, scene.shape)
@@ -81,7 +81,7 @@ def survey(
             parts.append(_describe(model, reduction.of_block(block), grown, kept, weight))
         if len(parts) == MOST_TILES or sum(part.weights.sum() for part in parts) >= ENOUGH_PIXELS:
             break
-    return Survey(*map(np.concatenate, zip(*parts))) if parts else None
+    return SurveyedGround(*map(np.concatenate, zip(*parts))) if parts else None
 
 
 def _touched(shape: tuple[int, int], inside: Where | None, monitor: Monitor) -> np.ndarray:
@@ -115,7 +115,7 @@ def _scattered_tiles(
 
 def _describe(
     model: Model, reduced: Block, window: Window, pixels: np.ndarray, weight: float
-) -> Survey:
+) -> SurveyedGround:
     """For the pixels of a block with these flat indices."""
     evidence, valid = model.evidence(reduced), reduced.valid
     at = np.unravel_index(pixels, valid.shape)
@@ -136,7 +136,7 @@ def _describe(
         unknown = strange[pixels] & (local_mean(strange.reshape(valid.shape)) > 0.5)
     scores = evidence.scores[pixels]
     second, best = np.sort(scores, axis=1)[:, -2:].T
-    return Survey(
+    return SurveyedGround(
         np.column_stack(at) + window[:2],
         np.full(len(pixels), weight),
         features,

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from .. import lazy_scipy as scipy
 from ..monitor import SILENT, Monitor
-from ..numerics import lazy_scipy as scipy
 from ..numerics.statistics import ClassStatistics
 from ..samples import thinned, thinned_classes
 from .gaussian import Gaussians

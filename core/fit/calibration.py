@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from .. import lazy_scipy as scipy
 from ..assess.estimate import HeldOut
 from ..classify.density import Novelty
 from ..model import Model
-from ..numerics import lazy_scipy as scipy
 from ..samples import Samples
 
 # In a class's scale of distances, the common scale counts as this many pixels.

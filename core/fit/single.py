@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .. import lazy_scipy as scipy
 from ..classify.decision import Decision
 from ..classify.enhancement import enhance
 from ..classify.gaussian import Gaussians
@@ -13,7 +14,6 @@ from ..classify.subclasses import split_classes
 from ..methods import method_of
 from ..model import Member
 from ..monitor import Monitor
-from ..numerics import lazy_scipy as scipy
 from ..numerics.covariance import estimate
 from ..numerics.geometry import spreads
 from ..numerics.statistics import ClassStatistics

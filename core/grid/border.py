@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .components import components
+from .runs import count_up
+
 # A region is large if it lines the edge for this share of the image's shorter side, as a sliver
 # does, or covers this share of the image. Both are set well above what a building takes.
 EDGE_SHARE, AREA_SHARE = 0.5, 0.05
@@ -87,19 +90,8 @@ def _totals(regions: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _regions(runs: Border) -> np.ndarray:
-    """For each run, the first of the runs that it is joined to, side to side.
-
-    Roots are hooked to lower roots and paths are halved, after Shiloach and Vishkin (1982).
-    """
+    """For each run, a number that it shares with the runs that it is joined to, side to side."""
     step = runs.shape[1] + 1
-    first = np.searchsorted(runs.stops, runs.starts + step, "right")
-    counts = np.searchsorted(runs.starts, runs.stops + step) - first
-    roots = np.arange(len(counts))
-    upper = np.repeat(roots, counts)
-    lower = np.arange(len(upper)) + np.repeat(first - (counts.cumsum() - counts), counts)
-    while (roots[upper] != roots[lower]).any():
-        pairs = np.sort([roots[upper], roots[lower]], axis=0)
-        np.minimum.at(roots, pairs[1], pairs[0])
-        while (roots[roots] != roots).any():
-            roots = roots[roots]
-    return roots
+    first_below = np.searchsorted(runs.stops, runs.starts + step, "right")
+    upper, nth = count_up(np.searchsorted(runs.starts, runs.stops + step) - first_below)
+    return components(np.array([upper, first_below[upper] + nth]), len(first_below))

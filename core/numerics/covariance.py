@@ -89,6 +89,8 @@ def shrunk(statistics: ClassStatistics, strength: float) -> ClassStatistics:
     """Draw each covariance S_i towards the common one C, which counts as `strength` pixels.
 
     ((n_i - 1) S_i + strength C) / (n_i - 1 + strength)
+
+    An infinite strength gives every class C.
     """
     freedom = statistics.counts[:, None, None] - 1
     own = freedom / (freedom + strength)

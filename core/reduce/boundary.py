@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import lazy_scipy as scipy
 from ..monitor import SILENT, Monitor
-from ..numerics import lazy_scipy as scipy
 from ..numerics.covariance import estimate
 from ..numerics.geometry import leading_axes, squared_distances, whitening
 from ..numerics.projection import Projection

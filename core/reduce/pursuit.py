@@ -12,9 +12,9 @@ from functools import cached_property
 
 import numpy as np
 
+from .. import lazy_scipy as scipy
 from ..errors import SingularCovariance
 from ..monitor import SILENT, Monitor
-from ..numerics import lazy_scipy as scipy
 from .entropy import negative_entropy
 from .grouping import membership
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import lazy_scipy as scipy
 from ..descriptions import Band
 from ..errors import HyperpursuitError
-from ..numerics import lazy_scipy as scipy
 from .band_metadata import BandMetadata
 from .saved import SavedModel
 

@@ -100,9 +100,11 @@ def _nanometres(stated: list[tuple[str, str]]) -> list[float]:
     values = [float(text) for text, _ in stated]
     if not all(0 < value < 1e9 for value in values):
         return []
-    unstated = 1e3 if max(values, default=0) < 100 else 1.0  # no sensor works below 100 nm
-    factors = [
-        next((nm for start, nm in NANOMETRES_IN.items() if unit.startswith(start)), unstated)
-        for _, unit in stated
-    ]
+    factors = [nanometres_in(unit, max(values)) for _, unit in stated]
     return [round(value * factor, 6) for value, factor in zip(values, factors)]
+
+
+def nanometres_in(unit: str, longest: float) -> float:
+    """The size of a unit. If it is not stated, the `longest` wavelength given in it tells."""
+    unstated = 1e3 if longest < 100 else 1.0  # no sensor works below 100 nm
+    return next((nm for start, nm in NANOMETRES_IN.items() if unit.startswith(start)), unstated)

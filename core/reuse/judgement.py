@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import lazy_scipy as scipy
 from ..grid.survey import Survey
-from ..numerics import lazy_scipy as scipy
 from .appearance import LEVELS, Appearance, Likeness
 
 # An image has like ground if it passes any of these. They were set on a dozen public scenes, each
@@ -102,7 +102,9 @@ def judge(
     quantiles = np.quantile(seen.spectra, LEVELS, axis=0)
     change, after = _best_change(appearance, quantiles, trial)
 
-    order = _likeliest_order(appearance.quantiles, quantiles)
+    order = np.arange(trial.shape[1])
+    if VARIETY_GAIN * before.variety <= 1:  # or no other order could overrule this one
+        order = _likeliest_order(appearance.quantiles, quantiles)
     if (np.diff(order) < 0).any():
         reordered = appearance.likeness(trial[:, order])
         if _overrules(reordered, before) and reordered.distance < after.distance + SAME_DISTANCE:

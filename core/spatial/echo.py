@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..numerics import lazy_scipy as scipy
+from .. import lazy_scipy as scipy
 from ..options import Options
 
 # Both are our own: the pixels of context that a tile needs on every side, and rounds of merging.

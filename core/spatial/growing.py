@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from .. import lazy_scipy as scipy
 from ..grid.scene import Block
-from ..numerics import lazy_scipy as scipy
 from .steps import NEIGHBOURS
 
 # A patch reaches no further. Several small samples teach more than one large one.

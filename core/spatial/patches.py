@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..numerics import lazy_scipy as scipy
+from ..grid.components import components
 
 
 class _Pieces(NamedTuple):
@@ -38,7 +38,7 @@ class SmallPatches:
     def __init__(self, strips: Iterable[np.ndarray], nodata: int, min_pixels: int) -> None:
         classes, piece_sizes, pairs = _join(strips, min_pixels)
         alike = classes[pairs[0]] == classes[pairs[1]]
-        patch_of = _components(pairs[:, alike], len(classes))
+        patch_of = components(pairs[:, alike], len(classes))
         sizes = np.bincount(patch_of, piece_sizes)
         patch_classes = np.empty(len(sizes), classes.dtype)
         patch_classes[patch_of] = classes
@@ -102,15 +102,9 @@ def _pieces(strip: np.ndarray) -> _Pieces:
     following = np.flatnonzero(starts % strip.shape[1])
     pairs = np.c_[stacked, [following - 1, following]]
     alike = run_classes[pairs[0]] == run_classes[pairs[1]]
-    piece_of = _components(pairs[:, alike], len(starts))
+    piece_of = components(pairs[:, alike], len(starts))
     sizes = np.bincount(piece_of, lengths)
     classes = np.empty(len(sizes), strip.dtype)
     classes[piece_of] = run_classes
     labels = piece_of.repeat(lengths).reshape(strip.shape)
     return _Pieces(labels, classes, sizes, piece_of[pairs[:, ~alike]].astype(np.int64))
-
-
-def _components(pairs: np.ndarray, count: int) -> np.ndarray:
-    """The connected component of each of `count` nodes, given (2, edges)."""
-    graph = scipy.sparse.coo_matrix((np.ones(pairs.shape[1], bool), tuple(pairs)), (count, count))
-    return scipy.sparse.csgraph.connected_components(graph, directed=False)[1]

@@ -5,7 +5,6 @@ import pytest
 from qgis.core import NULL, QgsRenderContext, QgsVectorLayer
 from report_reader import Report
 
-from hyperpursuit.algorithms import compare
 from hyperpursuit.benchmarks import suspects
 from hyperpursuit.core.fit.challenge import Challenge
 
@@ -61,7 +60,7 @@ def test_compare_draws_a_curve_for_each_method(run, tiny, tmp_path):
 def test_compare_gives_the_settings_of_a_method_that_beats_the_default(
     run, tiny, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(compare, "challenge", lambda *_: Challenge(0.6, 0.9, 0.1))
+    monkeypatch.setattr(Challenge, "between", lambda *_: Challenge(0.6, 0.9, 0.1))
     run("compare", **tiny.inputs, TABLE=tmp_path / "curves.gpkg", REPORT=tmp_path / "report.html")
     advised = dict(
         word.split("=") for word in Report(tmp_path / "report.html").texts("pre")[0].split()

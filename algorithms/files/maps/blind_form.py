@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from qgis.core import QgsEditorWidgetSetup, QgsValueMapFieldFormatter, QgsVectorLayer
+from qgis.core import QgsEditorWidgetSetup, QgsVectorLayer
 
 from ....core.descriptions import MapClass
+from ..samples.class_choice import offer_classes
 from ..samples.label_values import label_of
 from .references import MAP_CLASS_FIELD, NUMBER_FIELD, REFERENCE_FIELD, STRATUM_FIELD
 
@@ -17,14 +18,11 @@ OTHER = "Not in the legend"
 def blind_form(classes: Sequence[MapClass], layer: QgsVectorLayer) -> None:
     """Hide what the map says in the layer's form and table, and offer `classes` in a list."""
     fields = layer.fields()
-    # Without an empty choice first, the form would show a class for an unlabelled point.
-    choices = [{"": QgsValueMapFieldFormatter.NULL_VALUE}]
-    choices += [
-        {each.name: each.name if isinstance(label_of(each.name), str) else str(each.value)}
+    values = {
+        each.name: each.name if isinstance(label_of(each.name), str) else str(each.value)
         for each in classes
-    ]
-    drop_down = QgsEditorWidgetSetup("ValueMap", {"map": [*choices, {OTHER: OTHER}]})
-    layer.setEditorWidgetSetup(fields.lookupField(REFERENCE_FIELD), drop_down)
+    }
+    offer_classes(layer, REFERENCE_FIELD, values | {OTHER: OTHER})
     for name in HIDDEN:
         layer.setEditorWidgetSetup(fields.lookupField(name), QgsEditorWidgetSetup("Hidden", {}))
     table = layer.attributeTableConfig()

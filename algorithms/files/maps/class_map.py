@@ -11,7 +11,7 @@ import numpy as np
 from ....core.descriptions import MAX_CLASSES, MapClass
 from ....core.errors import HyperpursuitError
 from ....core.grid.windows import Window
-from ....core.monitor import Monitor
+from ....core.monitor import Monitor, Progress
 from ..colours import with_colours
 from ..raster.bands import alpha_bands
 from ..raster.ground_area import PixelAreas
@@ -24,7 +24,6 @@ from ..workers import in_parallel
 from .map_legend import read_map_legend
 
 Result = TypeVar("Result")
-Progress = Callable[[float], None]
 
 UNCLASSIFIED_LABEL = "unclassified"
 MAX_DISTINCT = MAX_CLASSES + 1  # with Unclassified

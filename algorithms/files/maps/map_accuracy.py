@@ -17,7 +17,7 @@ from ..raster.grid import Grid
 from ..samples.label_values import Label, label_of
 from ..samples.legend import match_classes
 from .class_map import UNCLASSIFIED_LABEL, ClassMap
-from .map_survey import MapSummary, Pairs, Survey
+from .map_survey import MapSummary, MapSurvey, Pairs
 
 DESIGNS = ("auto", "stratified", "random", "picked")
 
@@ -62,7 +62,7 @@ class MapAccuracy:
 
 def compare_with_reference(
     class_map: ClassMap,
-    found: Survey,
+    found: MapSurvey,
     pairs: Pairs,
     legend: dict[Label, MapClass],
     design: str,
@@ -91,7 +91,7 @@ def compare_with_reference(
 
 
 def _map_classes(
-    class_map: ClassMap, found: Survey, legend: dict[Label, MapClass]
+    class_map: ClassMap, found: MapSurvey, legend: dict[Label, MapClass]
 ) -> list[MapClass]:
     """Those that have pixels, and those of the map's own legend that the reference asks for."""
     wanted = {*legend, *(label_of(own.name) for own in legend.values())}

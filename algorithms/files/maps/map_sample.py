@@ -8,8 +8,8 @@ import numpy as np
 
 from ....core.assess.stratified import lots, winners
 from ....core.grid.windows import Window
-from ....core.monitor import Monitor
-from .class_map import ClassMap, Progress
+from ....core.monitor import Monitor, Progress
+from .class_map import ClassMap
 
 
 def draw_pixels(

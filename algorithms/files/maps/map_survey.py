@@ -14,10 +14,10 @@ from ....core.errors import HyperpursuitError
 from ....core.grid.thumbnail import Thumbnail
 from ....core.grid.windows import Window
 from ....core.model import NODATA, UNCLASSIFIED
-from ....core.monitor import Monitor
+from ....core.monitor import Monitor, Progress
 from ..raster.grid import Grid
 from ..raster.ground_area import PixelAreas
-from .class_map import ClassMap, Coded, Progress
+from .class_map import ClassMap, Coded
 
 # What a reference says of each pixel in a window of the map.
 Reference = Callable[[Window], Coded]
@@ -39,7 +39,7 @@ class MapSummary:
 
 
 @dataclass
-class Survey:
+class MapSurvey:
     """Pixels and areas by map value, values of every n-th pixel (NaN on nodata), and `Pairs`."""
 
     pixels: Counter[int]
@@ -60,10 +60,12 @@ class Survey:
 
 def survey(
     class_map: ClassMap, references: Sequence[Reference], monitor: Monitor, progress: Progress
-) -> Survey:
+) -> MapSurvey:
     """Read the whole map, in memory that does not grow with it."""
     thumbnail = Thumbnail(Window(0, 0, *class_map.grid.shape))
-    whole = Survey(Counter(), Counter(), np.empty(thumbnail.shape), [Counter() for _ in references])
+    whole = MapSurvey(
+        Counter(), Counter(), np.empty(thumbnail.shape), [Counter() for _ in references]
+    )
     work = partial(_survey_window, class_map, references, thumbnail)
     with class_map.scan(work, monitor, progress) as parts:
         for window, part in parts:
@@ -82,12 +84,12 @@ def survey(
 
 def _survey_window(
     class_map: ClassMap, references: Sequence[Reference], thumbnail: Thumbnail, window: Window
-) -> tuple[Window, Survey]:
+) -> tuple[Window, MapSurvey]:
     mapped = class_map.read(window)
     values, codes = mapped.values.tolist(), mapped.codes.ravel()
     pixels, areas = np.bincount(codes), class_map.areas.over(window)
     areas = np.bincount(codes, areas.ravel()) if isinstance(areas, np.ndarray) else pixels * areas
-    return window, Survey(
+    return window, MapSurvey(
         Counter(dict(zip(values, pixels.tolist()))),
         Counter(dict(zip(values, areas.tolist()))),
         np.append(mapped.values, np.nan)[mapped.codes[thumbnail.source(window)]],

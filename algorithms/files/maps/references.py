@@ -12,13 +12,13 @@ from qgis.core import QgsCoordinateTransformContext, QgsWkbTypes
 from ....core.descriptions import MAX_CLASSES, MapClass
 from ....core.errors import HyperpursuitError
 from ....core.grid.windows import Window
-from ....core.monitor import Monitor, Quiet
+from ....core.monitor import Monitor, Progress, Quiet
 from ..raster.grid import describe_place
 from ..samples.label_values import NEARLY_ALL, Label, label_of
 from ..samples.labels import Labels, read_labels
 from ..samples.vector_input import VectorInput
-from .class_map import ClassMap, Coded, Progress
-from .map_survey import Pairs, Survey, survey
+from .class_map import ClassMap, Coded
+from .map_survey import MapSurvey, Pairs, survey
 from .reference_raster import ReferenceRaster
 
 # The fields of the points that `sample` draws.
@@ -33,7 +33,7 @@ class Checked(NamedTuple):
     in_clumps : whether the reference has patches of pixels, which are not independent samples.
     """
 
-    survey: Survey
+    survey: MapSurvey
     pairs: Pairs
     legend: dict[Label, MapClass]
     evident_design: str

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from osgeo import gdal, gdal_array
 
+from ..raster.bands import write_wavelength
 from .description import SourceBand
 from .place import Place
 from .sources import Source
@@ -76,6 +77,4 @@ class Coding:
             if not self.is_float and (band.scale, band.offset) != (1, 0):
                 written.SetScale(band.scale)
                 written.SetOffset(band.offset)
-            if band.wavelength is not None:
-                written.SetMetadataItem("wavelength", f"{band.wavelength:.10g}")
-                written.SetMetadataItem("wavelength_units", "Nanometers")
+            write_wavelength(written, band.wavelength)

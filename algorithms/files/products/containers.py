@@ -18,13 +18,13 @@ from ....core.descriptions import MAX_BANDS
 from ....core.errors import HyperpursuitError
 from ....core.grid.windows import Window
 from ..gdal_calls import returned
+from ..raster.axes import GROUPS_DOWN
 from ..raster.raster_file import DAMAGED
 from .delivery import Delivered, require_driver
 from .place import Place
 from .sources import Raster, reading
 
 HDF5_SIGNATURE, NETCDF_SIGNATURE = b"\x89HDF", b"CDF"
-GROUPS_DOWN = 6  # HDF5 groups can be linked in a circle
 PROBE = (
     '<VRTDataset rasterXSize="1" rasterYSize="1"><VRTRasterBand><SimpleSource>'
     "<SourceFilename>{}</SourceFilename></SimpleSource></VRTRasterBand></VRTDataset>"

@@ -12,6 +12,7 @@ import numpy as np
 from osgeo import gdal
 
 from ....core.grid.windows import Window
+from ....core.monitor import Progress
 from ..gdal_calls import close, gdal_errors, returned
 from ..workers import in_parallel, thread_count
 from ..write.raster_output import ADVICE
@@ -28,7 +29,6 @@ LAYOUT = [
 ]  # fmt: skip
 COPIES = 6  # of a piece, that a thread has in work or waiting to be written
 
-Progress = Callable[[float], None]
 Write = Callable[[Window, Sequence[int], np.ndarray], None]
 
 

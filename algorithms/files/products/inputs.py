@@ -10,12 +10,12 @@ from dataclasses import replace
 
 import numpy as np
 from osgeo import gdal
-from qgis.core import QgsCoordinateReferenceSystem
 
 from ....core.descriptions import Band
 from ....core.grid.fill import zero_fill
 from ....core.grid.windows import Window
 from ..raster.bands import alpha_bands, bad_bands, describe_bands, scaling
+from ..raster.grid import gdal_wkt
 from ..raster.nodata import Nodata
 from ..raster.raster_file import RasterFile
 from ..raster.raster_input import RasterInput
@@ -99,7 +99,7 @@ def _describe(layer: RasterInput, file: RasterFile) -> Description:
     numbers, (path, *options) = range(1, file.n_bands + 1), layer.source.split("|option:")
     raster = Raster(
         os.path.abspath(file.source) if os.path.exists(file.source) else file.source,
-        Place(file.shape, tuple(file.grid.geotransform), _wkt(layer.crs)),
+        Place(file.shape, tuple(file.grid.geotransform), gdal_wkt(layer.crs)),
         file.dtype(numbers),
         file.n_bands,
         block_of(file.layout, file.n_bands),
@@ -165,8 +165,3 @@ class _Hidden:
 
     def as_raster(self) -> None:
         return None
-
-
-def _wkt(crs: QgsCoordinateReferenceSystem) -> str:
-    variant = QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED_GDAL
-    return crs.toWkt(variant) if crs.isValid() else ""

@@ -9,9 +9,10 @@ import numpy as np
 
 from ....core.errors import HyperpursuitError
 from ....core.grid.windows import tiles
+from ....core.monitor import Progress
 from .coding import Coding
 from .description import FILL, KINDS, Description, SourceBand
-from .geotiff import Progress, new_geotiff
+from .geotiff import new_geotiff
 from .sources import piece_size
 
 MASK_CODING = Coding(np.dtype(np.uint8), None)

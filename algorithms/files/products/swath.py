@@ -49,9 +49,8 @@ class Swath:
         if not seen.any():
             pixels[...] = self._fill
             return
-        first, last = positions[:, seen].min(axis=1), positions[:, seen].max(axis=1)
-        box = Window(*first.tolist(), *(last - first + 1).tolist())
-        rows, columns = np.where(seen, positions - first[:, None, None], 0)
+        box = Window.around(positions[:, seen].T)
+        rows, columns = np.where(seen, positions - np.reshape(box[:2], (2, 1, 1)), 0)
         spectra = self._cube.read_span(box, bands)[:, rows, columns]
         spectra[:, ~seen] = self._fill
         for plane, band in zip(pixels, np.subtract(bands, min(bands))):

@@ -13,12 +13,12 @@ from tempfile import TemporaryDirectory
 from ....core.descriptions import MAX_BANDS
 from ....core.errors import HyperpursuitError
 from ....core.grid.windows import Window
-from ....core.monitor import Monitor
+from ....core.monitor import Monitor, Progress
 from .coding import Coding
 from .common_grid import SAME_SIZE
 from .description import Description, SourceBand
 from .display import save_style
-from .geotiff import Layer, Progress, write_geotiff
+from .geotiff import Layer, write_geotiff
 from .masks import MASK_CODING, cloud_share, write_mask
 from .place import Place
 from .sources import PIECE_BYTES, Raster, Source

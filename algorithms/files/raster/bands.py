@@ -99,3 +99,9 @@ def name_bands(numbers: Iterable[int]) -> str:
     """Words for messages, such as "band 6" or "bands 1-3,7"."""
     numbers = list(numbers)
     return f"band{'s' if len(numbers) > 1 else ''} {band_list(numbers)}"
+
+
+def write_wavelength(band: gdal.Band, nanometres: float | None) -> None:
+    if nanometres is not None:
+        band.SetMetadataItem("wavelength", f"{nanometres:.10g}")
+        band.SetMetadataItem("wavelength_units", "Nanometers")

@@ -10,6 +10,7 @@ import numpy as np
 
 from ....core.grid.scene import Block
 from ....core.grid.windows import Window
+from ..memory import reusing_memory
 from ..workers import in_parallel
 from .raster_file import RasterFile
 from .scratch import free_bytes, scratch_space
@@ -60,7 +61,7 @@ class DecodedCopy:
         if len(wanted) == 1:
             decode(wanted[0])
         elif wanted:
-            with in_parallel(decode, wanted, threads) as done:
+            with reusing_memory(), in_parallel(decode, wanted, threads) as done:
                 list(done)
         self._slots.update(corners)
 

@@ -65,3 +65,9 @@ def describe_place(extent: QgsRectangle, crs: QgsCoordinateReferenceSystem) -> s
         f"x {extent.xMinimum():.9g} to {extent.xMaximum():.9g}, "
         f"y {extent.yMinimum():.9g} to {extent.yMaximum():.9g} ({name})"
     )
+
+
+def gdal_wkt(crs: QgsCoordinateReferenceSystem) -> str:
+    """Empty for a CRS that is not valid."""
+    variant = QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED_GDAL
+    return crs.toWkt(variant) if crs.isValid() else ""

@@ -52,12 +52,13 @@ class RasterInput:
 
     @classmethod
     def of_file(cls, path: str) -> RasterInput | None:
-        """A raster with no style, or None if the file is not one.
+        """An image of several bands, or None if the file is not one.
 
-        To style a layer, QGIS would first gather statistics, for seconds if it is compressed.
+        To make a layer of it, QGIS would first gather statistics, for seconds if it is compressed.
+        A single band needs its layer, whose style may show that it holds classes.
         """
         data = QgsProviderRegistry.instance().createProvider("gdal", path)
-        if data is None or not data.isValid() or not data.bandCount():
+        if data is None or not data.isValid() or data.bandCount() < 2:
             return None
         return cls._of(data, Path(path).stem, path, data.crs(), [])
 

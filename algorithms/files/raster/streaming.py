@@ -12,7 +12,7 @@ from ....core.errors import HyperpursuitError
 from ....core.grid.scene import Block
 from ....core.grid.windows import Window
 from ....core.model import Model
-from ....core.monitor import SILENT, Monitor
+from ....core.monitor import SILENT, Monitor, Progress
 from ..memory import reusing_memory
 from ..workers import in_parallel, thread_count
 from .gaps import COSTLY, Gaps
@@ -41,7 +41,7 @@ class Stream:
     scene: RasterScene
     mask: Mask | None = None
     monitor: Monitor = SILENT
-    progress: Callable[[float], None] = lambda fraction: None
+    progress: Progress = lambda fraction: None
 
     @property
     def extent(self) -> Window:

@@ -12,6 +12,8 @@ from ....core.grid.scene import Block
 from ....core.grid.windows import Window
 from ....core.methods import method_of
 from ....core.model import Model
+from ....core.spatial.views import SPECTRUM
+from ..raster.bands import write_wavelength
 from ..raster.scene import RasterScene
 from ..raster.streaming import Stream
 from .raster_output import RasterWriter
@@ -47,6 +49,9 @@ class Composite:
 
 def write_features(stream: Stream, model: Model, path: Path) -> list[str]:
     """Write what the model extracts as float32, and return any warnings."""
+
+    if model.members[0].view == SPECTRUM:  # its features then need no neighbours
+        model = model.per_pixel()
 
     def compute(reduced: Block) -> list[np.ndarray]:
         features = np.where(reduced.valid[..., None], model.extract(reduced), np.float32(np.nan))
@@ -107,6 +112,4 @@ def _describe_bands(writer: RasterWriter, scene: RasterScene) -> None:
             written.SetScale(scale)
             written.SetOffset(offset)
         written.SetMetadataItem("source_band", str(band.number))
-        if band.wavelength is not None:
-            written.SetMetadataItem("wavelength", f"{band.wavelength:.10g}")
-            written.SetMetadataItem("wavelength_units", "Nanometers")
+        write_wavelength(written, band.wavelength)

@@ -8,12 +8,11 @@ from pathlib import Path
 
 import numpy as np
 from osgeo import gdal, gdal_array
-from qgis.core import QgsCoordinateReferenceSystem
 
 from ....core.errors import HyperpursuitError
 from ....core.grid.windows import Window
 from ..gdal_calls import close, gdal_errors, returned
-from ..raster.grid import Grid
+from ..raster.grid import Grid, gdal_wkt
 
 TILE_SIDE = 256
 TILE_ROW_BYTES = 2**24  # a row of tiles waits in memory, so wide, deep rasters get flatter ones
@@ -129,6 +128,5 @@ def _create(path: Path, grid: Grid, n_bands: int, dtype: np.dtype) -> gdal.Datas
     if grid.is_georeferenced:
         dataset.SetGeoTransform(grid.geotransform)
     if grid.crs.isValid():
-        variant = QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED_GDAL
-        dataset.SetProjection(grid.crs.toWkt(variant))
+        dataset.SetProjection(gdal_wkt(grid.crs))
     return dataset

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 
 from qgis.core import (
     QgsCentroidFillSymbolLayer,
-    QgsEditorWidgetSetup,
     QgsExpression,
     QgsFillSymbol,
     QgsLineSymbol,
@@ -14,11 +13,11 @@ from qgis.core import (
     QgsMarkerSymbol,
     QgsRuleBasedRenderer,
     QgsSymbol,
-    QgsValueMapFieldFormatter,
     QgsVectorLayer,
 )
 
 from ....core.descriptions import MapClass
+from ..samples.class_choice import offer_classes
 from ..samples.label_values import Label
 from ..samples.outlines import LINE, POINT
 
@@ -29,14 +28,11 @@ def style_suggestions(
     class_field: str, legend: Mapping[Label, MapClass], others: Sequence[str], layer: QgsVectorLayer
 ) -> None:
     """Offer the classes in a list. `others` name the fields of rank, likely class and reason."""
-    # Without an empty choice first, the form would show a class for an unlabelled place.
-    choices = [{"": QgsValueMapFieldFormatter.NULL_VALUE}]
-    choices += [
-        {each.name: each.name if isinstance(label, str) else str(label)}
+    values = {
+        each.name: each.name if isinstance(label, str) else str(label)
         for label, each in legend.items()
-    ]
-    drop_down = QgsEditorWidgetSetup("ValueMap", {"map": choices})
-    layer.setEditorWidgetSetup(layer.fields().lookupField(class_field), drop_down)
+    }
+    offer_classes(layer, class_field, values)
     rank, _, reason = map(QgsExpression.quotedColumnRef, others)
     layer.setDisplayExpression(f"lpad({rank}, 3, ' ') || '. ' || {reason}")
     layer.setRenderer(_renderer(layer.geometryType(), class_field))

@@ -14,10 +14,10 @@ from osgeo import gdal
 from ....core.descriptions import MapClass
 from ....core.errors import Cancelled
 from ....core.grid.windows import Window, tiles
-from ....core.monitor import Monitor
+from ....core.monitor import Monitor, Progress
 from ....core.spatial.patches import SmallPatches
 from ..gdal_calls import close, gdal_errors, gdal_settings, returned
-from ..maps.class_map import ClassMap, Progress
+from ..maps.class_map import ClassMap
 from ..maps.merges import record_of
 from ..raster.nodata import Nodata
 from .map_output import store_legend

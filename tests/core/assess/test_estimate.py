@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hyperpursuit.core.assess.estimate import estimate_accuracy, measured_range
-from hyperpursuit.core.fit.challenge import challenge
+from hyperpursuit.core.fit.challenge import Challenge, answers
 from hyperpursuit.core.fit.held_out import out_of_fold, sample_of_map
 from hyperpursuit.core.fit.training import train
 from hyperpursuit.core.folds import near_folds
@@ -88,8 +88,11 @@ def test_a_rival_wins_only_by_more_than_chance():
     truth = fields(60, 20)
     samples, scene = random_points(noisy_image(truth, gap=1.5), truth, 50)
     folds = near_folds(samples, 0)
-    same = challenge(Options(), samples, folds, scene, SILENT)
-    worse = challenge(Options(extract="da", spatial="none"), samples, folds, scene, SILENT)
+    default, again, linear = (
+        answers(options, samples, folds, scene, SILENT)
+        for options in (Options(), Options(), Options(extract="da", spatial="none"))
+    )
+    same, worse = Challenge.between(default, again), Challenge.between(default, linear)
     assert same.default == same.rival == worse.default > worse.rival + worse.chance > worse.rival
     assert not same.won and not worse.won
     assert worse._replace(default=worse.rival, rival=worse.default).won

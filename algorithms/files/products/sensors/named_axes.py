@@ -8,7 +8,7 @@ import numpy as np
 from osgeo import gdal
 
 from .....core.errors import HyperpursuitError
-from .....core.reuse.band_metadata import NANOMETRES_IN
+from .....core.reuse.band_metadata import nanometres_in
 from ...raster.grid import NO_GEOTRANSFORM
 from ..containers import Container, Cube
 from ..description import Description, Request, SourceBand, spectrum
@@ -93,8 +93,5 @@ def _wavelengths(container: Container, cube: str) -> np.ndarray | None:
     for path in (f"{group}/{name}" for group in (beside, "") for name in WAVELENGTH_NAMES):
         if path in container:
             values = container.values(path).astype(float)
-            unit = container[path].GetUnit().lower()
-            unstated = 1e3 if values.max() < 100 else 1  # no sensor works below 100 nm
-            factors = (nm for start, nm in NANOMETRES_IN.items() if unit.startswith(start))
-            return values * next(factors, unstated)
+            return values * nanometres_in(container[path].GetUnit().lower(), values.max())
     return None
