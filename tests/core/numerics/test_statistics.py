@@ -20,6 +20,8 @@ def test_equal_numpys_for_unsigned_values_and_a_single_pixel():
 def test_pooled_is_the_covariance_of_the_residuals():
     found = class_statistics(PIXELS, LABELS)
     np.testing.assert_allclose(found.pooled, np.cov((PIXELS - found.means[LABELS]).T, ddof=3))
+    shared = class_statistics(PIXELS, LABELS, shared=True)
+    np.testing.assert_allclose(shared.covariances, found.pooled[None])
 
 
 def test_projected_statistics_are_those_of_projected_pixels():

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from hyperpursuit.core.fit.held_out import evidence_at
-from hyperpursuit.core.fit.training import fit
+from hyperpursuit.core.fit.training import fit, train
 from hyperpursuit.core.grid.scene import ArrayScene, Block
 from hyperpursuit.core.grid.windows import tiles
-from hyperpursuit.core.model import NODATA
+from hyperpursuit.core.model import NODATA, TILE
 from hyperpursuit.core.monitor import SILENT
 from hyperpursuit.core.numerics.projection import Projection
 from hyperpursuit.core.options import Options
@@ -170,3 +170,11 @@ def test_passes_are_products_of_the_links_down_and_across(returns, monkeypatch):
     expected = means @ means @ image.reshape(30, 3)
     smooth(image, steps, Strength(2, 4.0, 2.0, returns=returns))
     np.testing.assert_allclose(image.reshape(30, 3), expected, atol=1e-5)
+
+
+def test_tiles_shrink_only_for_many_classes_that_are_smoothed(farmland):
+    truth = np.arange(100).reshape(10, 10).repeat(4, 0).repeat(4, 1)
+    image = (truth[..., None] + np.random.default_rng(0).random((40, 40, 2))).astype("f4")
+    samples, scene = random_points(image, truth, 3)
+    many = train(samples, Options(extract="da"), scene, calibrated=False).model
+    assert (farmland[-1].tile, many.tile, many.per_pixel().tile) == (TILE, 240, TILE)

@@ -269,3 +269,22 @@ def test_training_reads_the_same_through_the_decoded_copy(tmp_path, monkeypatch,
             assert (found.pixels == pixels[window.slices]).all()
             assert (found.valid == pixels[window.slices].any(axis=2)).all()
         scene.release()
+
+
+def test_a_compressed_image_is_decoded_once(mapped, inputs, tmp_path, monkeypatch):
+    options = [*SMALL_TILES, "COMPRESS=DEFLATE"]
+    scene = translate(tmp_path / "packed.tif", inputs["INPUT"], creationOptions=options)
+    times_read, read = np.zeros(SHAPE, int), RasterFile.read
+
+    def counted(file, window, numbers):
+        times_read[window.slices] += 1
+        return read(file, window, numbers)
+
+    monkeypatch.setattr(RasterFile, "read", counted)
+    mapped(INPUT=scene, SPATIAL="smooth", FIND_FILL=False)
+    assert (times_read == 1).all()
+
+
+def test_no_statistics_are_left_beside_the_image(mapped, tmp_path):
+    mapped()
+    assert [path.name for path in tmp_path.glob("scene.*")] == ["scene.tif"]
