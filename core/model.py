@@ -27,8 +27,8 @@ from .spatial.views import SPECTRUM, Views
 NODATA, UNCLASSIFIED = -1, -2
 # Spatial steps work on tiles of this size. ECHO's cells must line up from one to the next.
 TILE = 480
-# Smoothing holds a tile's features and scores several times over. So that they keep within this
-# many values, a model of many classes takes the first of these sides that fits.
+# Smoothing holds a tile's features, scores and densities all at once. To keep its features and
+# scores within this many values, a model of many classes takes the first of these sides that fits.
 TILE_VALUES, SMALLER_TILES = 10 * 2**20, (360, 240, 160, 96)
 
 
@@ -134,7 +134,7 @@ class Model:
     @property
     def tile(self) -> int:
         """The side of the tiles in which a scene is best mapped."""
-        if not self.smoothing:
+        if not (self.smoothing and self.densities):
             return TILE
         most = TILE_VALUES / (self.preprocessing.n_outputs + self.n_classes)
         fitting = (
