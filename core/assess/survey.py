@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import lazy_scipy as scipy
-from ..grid.scene import Block, Scene
+from ..grid.scene import Block, Scene, for_one_reading
 from ..grid.windows import Window, tiles
 from ..model import Model
 from ..monitor import Monitor
@@ -65,7 +65,7 @@ def survey(
     model: Model, scene: Scene, allowed: Allowed, rng: np.random.Generator, monitor: Monitor
 ) -> SurveyedGround | None:
     """None if no allowed pixel has data."""
-    reduction = model.reduction.of_stored(scene)
+    scene, reduction = for_one_reading(scene), model.reduction.of_stored(scene)
     parts: list[SurveyedGround] = []
     for tile in _scattered_tiles(_touched(scene.shape, allowed.inside, monitor), scene.shape, rng):
         monitor.check()

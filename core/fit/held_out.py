@@ -10,7 +10,7 @@ from ..assess.estimate import HeldOut, MapSample
 from ..errors import SingularCovariance
 from ..folds import Fold, gaps_between
 from ..grid.runs import Runs
-from ..grid.scene import Block, Scene
+from ..grid.scene import Block, Scene, for_one_reading
 from ..grid.windows import Window
 from ..model import Evidence, Model
 from ..monitor import SILENT, Monitor, Quiet
@@ -107,6 +107,7 @@ def sample_of_map(
     model: Model, samples: Samples, scene: Scene, within: Runs | None, monitor: Monitor
 ) -> MapSample:
     """What the model makes of pixels from all over the scene, or the part `within`."""
+    scene = for_one_reading(scene)
     positions = spread_positions(scene, within)
     patches = cover(positions, min(model.overlap, MARGINS[1]), scene.shape)
     evidence, valid = _gathered(model, scene, positions, patches, monitor)

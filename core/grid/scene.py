@@ -42,15 +42,22 @@ class Scene(Protocol):
 
 @runtime_checkable
 class ReadingAhead(Protocol):
-    """A scene that gives many windows sooner if it is told of them first."""
+    """A scene that gives many windows sooner if it is told of them first, and keeps them."""
 
     def read_ahead(self, windows: Sequence[Window]) -> None: ...
+
+    def keeping_nothing(self) -> Scene: ...
 
 
 def announce(scene: Scene, windows: Sequence[Window]) -> None:
     """Say that these windows are about to be read."""
     if isinstance(scene, ReadingAhead):
         scene.read_ahead(windows)
+
+
+def for_one_reading(scene: Scene) -> Scene:
+    """The same pixels, for windows that will not be asked for again."""
+    return scene.keeping_nothing() if isinstance(scene, ReadingAhead) else scene
 
 
 class ArrayScene:

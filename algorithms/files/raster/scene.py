@@ -2,20 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from ....core.descriptions import Band
 from ....core.grid.fill import FillFinder, zero_fill
-from ....core.grid.scene import Block
+from ....core.grid.scene import Block, Scene
 from ....core.grid.windows import Window
 from .bands import scaling
 from .decoded import DecodedCopy
 from .gaps import Gaps
 from .nodata import Nodata
 from .raster_file import RasterFile
+
+
+@dataclass(frozen=True)
+class _Direct:
+    """A `Scene` that reads just the windows that it is asked for."""
+
+    shape: tuple[int, int]
+    scale: np.ndarray
+    offset: np.ndarray
+    _read: Callable[[Window], Block]
+
+    def read(self, window: Window) -> Block:
+        return self._read(window)
 
 
 class RasterScene:
@@ -48,6 +62,12 @@ class RasterScene:
     def read_ahead(self, windows: Sequence[Window]) -> None:
         if not self.file.layout.by_pixel:
             self._decoded().fetch(windows, self.file.threads())
+
+    def keeping_nothing(self) -> Scene:
+        """Unless it is compressed: mapping then gains from whatever has been decoded."""
+        if self.file.layout.cached:
+            return self
+        return _Direct(self.shape, self.scale, self.offset, self._decode)
 
     def release(self) -> None:
         """Free the memory and scratch space that earlier reads have taken."""

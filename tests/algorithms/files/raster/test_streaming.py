@@ -22,7 +22,7 @@ from hyperpursuit.algorithms.files.raster.raster_file import RasterFile
 from hyperpursuit.algorithms.files.raster.raster_input import RasterInput
 from hyperpursuit.algorithms.files.raster.scene import RasterScene
 from hyperpursuit.algorithms.files.write.raster_output import RasterWriter
-from hyperpursuit.core.grid.scene import Block
+from hyperpursuit.core.grid.scene import Block, for_one_reading
 from hyperpursuit.core.grid.windows import Window, tiles
 from hyperpursuit.core.model import Model
 
@@ -283,6 +283,15 @@ def test_a_compressed_image_is_decoded_once(mapped, inputs, tmp_path, monkeypatc
     monkeypatch.setattr(RasterFile, "read", counted)
     mapped(INPUT=scene, SPATIAL="smooth", FIND_FILL=False)
     assert (times_read == 1).all()
+
+
+def test_one_reading_of_plain_bands_takes_only_its_window(pixels, tmp_path, monkeypatch):
+    path = write_raster(tmp_path / "bands.tif", pixels, options=["INTERLEAVE=BAND"])
+    file, windows, read = RasterFile(RasterInput.of_file(str(path))), [], RasterFile.read
+    scene, window = for_one_reading(RasterScene(file, describe_bands(file))), Window(3, 4, 5, 6)
+    monkeypatch.setattr(RasterFile, "read", lambda f, w, n: windows.append(w) or read(f, w, n))
+    assert (scene.read(window).pixels == pixels[window.slices]).all()
+    assert windows == [window]
 
 
 def test_no_statistics_are_left_beside_the_image(mapped, tmp_path):
