@@ -19,7 +19,8 @@ from ....core.errors import HyperpursuitError
 from ....core.grid.scene import Block
 from ....core.grid.windows import Window
 
-MOST_IN_MEMORY = 2**25
+MOST_IN_MEMORY, SLOW_TO_FREE = 2**25, 2**28
+FREEING = "hyperpursuit: freeing scratch space"
 ADVICE = (
     "Free some space, choose another temporary folder in the Processing settings, "
     "or use SPATIAL=none, which needs no scratch space."
@@ -96,6 +97,10 @@ class Scratch:
 
 
 def free_bytes() -> int:
+    """Once earlier scratch files are gone."""
+    for thread in threading.enumerate():
+        if thread.name == FREEING and thread.is_alive():
+            thread.join()
     return shutil.disk_usage(QgsProcessingUtils.tempFolder()).free
 
 
@@ -107,12 +112,19 @@ def scratch_space(
     pixel_bytes = np.dtype(dtype).itemsize * depth + 1
     sizes = (extent.height * extent.width * pixel_bytes for extent in extents)
     *starts, needed = accumulate(sizes, initial=0)
-    with _file_for(needed) as file:
-        lock = threading.Lock()
+    file, lock = _file_for(needed), threading.Lock()
+    try:
         yield [
             Scratch(Place(file, lock, start), extent, depth, dtype)
             for start, extent in zip(starts, extents)
         ]
+    finally:
+        # Freeing gigabytes takes the system seconds, for which no run or Cancel need wait.
+        # Once Python is shutting down, it starts no thread.
+        if needed > SLOW_TO_FREE and threading.main_thread().is_alive():
+            threading.Thread(target=file.close, name=FREEING).start()
+        else:
+            file.close()
 
 
 def _file_for(needed: int) -> io.RawIOBase | io.BytesIO:

@@ -200,6 +200,16 @@ def test_scratch_gives_back_any_window(monkeypatch, most_in_memory):
             assert (found.valid == valid[window.slices]).all()
 
 
+def test_free_space_is_measured_once_a_large_scratch_file_is_gone(monkeypatch):
+    file = io.BytesIO()
+    monkeypatch.setattr(scratch, "SLOW_TO_FREE", 0)
+    monkeypatch.setattr(scratch, "_file_for", lambda _: file)
+    with scratch.scratch_space([Window(0, 0, 2, 2)], 1):
+        assert not file.closed
+    assert scratch.free_bytes() > 0
+    assert file.closed
+
+
 def test_scratch_takes_room_for_its_extent_alone():
     extent, file = Window(5000, 7000, 3, 4), io.BytesIO()
     space, features = (
