@@ -42,7 +42,9 @@ GROUND_WEIGHT = 0.3
 SHARPNESS, SMOOTHED_SHARPNESS = 2.0, 8.0
 # The weights of the spectrum's density and of the texture's.
 DENSITY_WEIGHT, TEXTURE_WEIGHT = 0.25, 0.15
-DENSITY_AXES = 8
+# A density takes the first of these numbers of axes that holds this share of what the last tells
+# of the classes. Axes cost time and add noise, but a lone band of heights may lie in a late one.
+DENSITY_AXES, SEPARATION_SHARE = (8, 12, 16), 2 / 3
 # The odds of the smoothed view where its held-out error equals the textured one's. They are low
 # because samples lie inside objects, where smoothing cannot do its harm.
 SMOOTHED_ODDS = 0.15
@@ -104,13 +106,21 @@ def fit_average(
 
 def fit_density(view: str, samples: Samples, weight: float) -> Density:
     """Shrunk class covariances along the axes that best tell the classes apart."""
-    axes = class_metric(samples.spectra, samples.labels).first(DENSITY_AXES)
+    axes = class_metric(samples.spectra, samples.labels).first(DENSITY_AXES[-1])
     # With a repeated band, or very few pixels, the last axes hold nothing but rounding error.
     variances = axes(samples.spectra).var(axis=0)
     axes = axes.first(max(int(np.count_nonzero(variances > ROUNDING * variances[0])), 1))
+    axes = axes.first(_enough_axes(axes(samples.spectra), samples.labels))
     found = estimate(axes(samples.spectra), samples.labels, "auto", ())
     equal = np.full(samples.n_classes, 1 / samples.n_classes)
     return Density(view, axes, Gaussians(found.means, found.covariances, equal), weight)
+
+
+def _enough_axes(features: np.ndarray, labels: np.ndarray) -> int:
+    """By the sum of Fisher's ratios of variance between classes to variance within them."""
+    whole = estimate(features, labels, "pooled", ())
+    sums = np.array([discriminant_features(whole.first(count))[1].sum() for count in DENSITY_AXES])
+    return DENSITY_AXES[int(np.argmax(sums >= SEPARATION_SHARE * sums[-1]))]
 
 
 def _condensed(found: Regression, ground: Ground, view: str, weight: float) -> Regression:

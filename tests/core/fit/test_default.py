@@ -9,6 +9,7 @@ from scipy import stats
 from hyperpursuit.core import Classifier
 from hyperpursuit.core.classify.density import FREEDOM, student_scores
 from hyperpursuit.core.classify.gaussian import Gaussians
+from hyperpursuit.core.fit.average import fit_density
 from hyperpursuit.core.fit.plan import settle
 from hyperpursuit.core.fit.training import fit
 from hyperpursuit.core.methods import METHODS
@@ -93,6 +94,16 @@ def test_one_band_of_another_kind_among_a_spectrum_is_used():
     model = fit(draw(0), Options())
     assert {33, 34} <= set(model.group_edges)
     assert accuracy(model, draw(1)) > 0.97
+
+
+@pytest.mark.parametrize(("n_varied", "n_axes"), [(3, 8), (10, 12)])
+def test_a_density_reaches_past_axes_that_tell_nothing(n_varied, n_axes):
+    rng, labels = np.random.default_rng(0), np.arange(2000) % 2
+    varied = 30 * rng.normal(size=(2000, n_varied)) @ rng.normal(size=(n_varied, 24))
+    spectra = np.c_[varied + rng.normal(size=(2000, 24)), rng.normal(6 * labels)]
+    density = fit_density("spectrum", Samples.from_arrays(spectra, labels), 1.0)
+    assert density.axes.n_outputs == n_axes
+    assert np.mean(density.gaussians.distances(density.axes(spectra)).argmin(1) == labels) > 0.98
 
 
 @pytest.mark.parametrize("sign", [1, -1])
