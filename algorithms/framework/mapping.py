@@ -17,6 +17,7 @@ from ..files.maps.map_survey import MapSummary, MapTally
 from ..files.matching import admit, matching_scene
 from ..files.model_file import read_model
 from ..files.raster.bands import band_metadata
+from ..files.raster.ground_area import PixelAreas
 from ..files.raster.image import ColourFile, is_paletted, refuse_class_map
 from ..files.raster.raster_file import RasterFile
 from ..files.raster.scene import RasterScene
@@ -109,7 +110,8 @@ def make_map(
         job.output("OUTPUT"), *map(job.optional_output, ("CONFIDENCE", "PROBABILITIES"))
     )
     counted = counted or bool(model.options.threshold) or job.has("REPORT")
-    tally = MapTally(stream.scene.grid, stream.extent, len(classes)) if counted else None
+    areas = PixelAreas(stream.scene.grid) if job.has("REPORT") else None
+    tally = MapTally(areas, stream.extent, len(classes)) if counted else None
     job.feedback.setProgressText("Mapping")
     warn(job, warnings := write_map(stream, model, classes, paths, tally))
     if tally and model.options.threshold:

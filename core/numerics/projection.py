@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ..grid.scene import Block, Scene
 from .blas import padded, pieces, product
+
+# Up to this many inputs, BLAS turns pixels into planes at no cost. With more, it is sooner if the
+# features keep the order of the spectra.
+FEW_INPUTS = 32
 
 
 @dataclass(frozen=True)
@@ -67,8 +72,8 @@ class Projection:
         # Values that `dtype` cannot hold keep their precision until the offset is added.
         working = np.promote_types(spectra.dtype, dtype)
         matrix, offset = padded(self.matrix, working), padded(self.offset[None], working)
-        # In the order of the spectra, in planes or pixel by pixel, which BLAS does soonest.
-        features = np.empty_like(spectra, working, shape=(len(spectra), matrix.shape[1]))
+        order: Literal["F", "K"] = "F" if self.n_inputs <= FEW_INPUTS else "K"
+        features = np.empty_like(spectra, working, order, shape=(len(spectra), matrix.shape[1]))
         for piece in pieces(len(spectra), self.n_inputs):
             product(spectra[piece].astype(working, copy=False), matrix, features[piece])
         features += offset

@@ -15,7 +15,6 @@ from ....core.grid.thumbnail import Thumbnail
 from ....core.grid.windows import Window
 from ....core.model import NODATA, UNCLASSIFIED
 from ....core.monitor import Monitor, Progress
-from ..raster.grid import Grid
 from ..raster.ground_area import PixelAreas
 from .class_map import ClassMap, Coded
 
@@ -111,16 +110,17 @@ def _pairs(mapped: Coded, reference: Coded) -> Pairs:
 
 
 class MapTally:
-    """Takes the class indices of windows within `extent`."""
+    """Takes the class indices of windows within `extent`. Without `areas`, it only counts."""
 
-    def __init__(self, grid: Grid, extent: Window, n_classes: int) -> None:
-        self._areas, self._thinning = PixelAreas(grid), Thumbnail(extent)
+    def __init__(self, areas: PixelAreas | None, extent: Window, n_classes: int) -> None:
+        self._areas, self._thinning = areas, Thumbnail(extent)
         self._thumbnail = np.full(self._thinning.shape, NODATA, np.int16)
         # Indexed as the classes are, so NODATA and UNCLASSIFIED count from the end.
         self._pixels, self._hectares = np.zeros(n_classes + 2, np.int64), np.zeros(n_classes + 2)
 
     def add(self, window: Window, indices: np.ndarray) -> None:
-        slots, areas = (indices - UNCLASSIFIED).ravel(), self._areas.over(window)
+        slots = (indices - UNCLASSIFIED).ravel()
+        areas = self._areas.over(window) if self._areas else 0.0
         pixels = np.bincount(slots, minlength=len(self._pixels))
         varied = isinstance(areas, np.ndarray)
         hectares = np.bincount(slots, np.ravel(areas), len(pixels)) if varied else pixels * areas
@@ -131,5 +131,5 @@ class MapTally:
     @property
     def summary(self) -> MapSummary:
         order = [*range(len(self._pixels) - 2), UNCLASSIFIED]
-        hectares = self._hectares[order] if self._areas.known else None
+        hectares = self._hectares[order] if self._areas and self._areas.known else None
         return MapSummary(self._thumbnail, self._pixels[order], hectares)

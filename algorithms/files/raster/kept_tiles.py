@@ -11,7 +11,7 @@ import numpy as np
 from ....core.grid.scene import Block
 from ....core.grid.windows import Window, tiles
 from ....core.model import Model
-from ....core.numerics.blas import as_planes
+from ....core.numerics.blas import in_planes, pieces
 from ....core.numerics.projection import Projection
 from .scene import RasterScene
 from .scratch import Scratch, scratch_space
@@ -23,7 +23,7 @@ class KeptTiles:
 
     tiles : those that touch the extent. They are fixed to the scene's corner, so the file's
         layout leaves no trace.
-    columns : each column of tiles with its margins, by its first pixel. So a tile is one read.
+    columns : each column of tiles with its margins, by its first pixel. A tile lies in one piece.
     as_stored : whether values are kept before the reduction, as few bands take less room so.
     """
 
@@ -46,9 +46,16 @@ class KeptTiles:
     def read(self, tile: Window) -> tuple[Block, Window]:
         """The features of a tile with its margins, and where they lie."""
         grown = tile.grown(self.overlap, self.shape)
-        pixels, valid = self.columns[tile.column].read(grown)
-        block = Block(as_planes(pixels), valid)
-        return self.reduction.of_block(block) if self.as_stored else block, grown
+        shape = grown.height, grown.width
+        features = in_planes(grown.height * grown.width, self.depth, np.float32)
+        block = Block(features.reshape(*shape, -1), np.empty(shape, bool))
+        for rows in pieces(grown.height, grown.width * self.depth):  # so the tile is held only once
+            strip = grown._replace(row=grown.row + rows.start, height=len(block.valid[rows]))
+            kept = self.columns[tile.column].read(strip)
+            block.pixels[rows], block.valid[rows] = (
+                self.reduction.of_block(kept) if self.as_stored else kept
+            )
+        return block, grown
 
 
 @contextmanager

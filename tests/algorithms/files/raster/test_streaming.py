@@ -17,6 +17,7 @@ from hyperpursuit.algorithms.files.raster import decoded, raster_file, scratch
 from hyperpursuit.algorithms.files.raster import layout as raster_layout
 from hyperpursuit.algorithms.files.raster.bands import describe_bands
 from hyperpursuit.algorithms.files.raster.grid import Grid
+from hyperpursuit.algorithms.files.raster.ground_area import PixelAreas
 from hyperpursuit.algorithms.files.raster.layout import Layout
 from hyperpursuit.algorithms.files.raster.raster_file import RasterFile
 from hyperpursuit.algorithms.files.raster.raster_input import RasterInput
@@ -227,7 +228,7 @@ def test_scratch_takes_room_for_its_extent_alone():
 def test_the_tally_counts_and_thins_the_map():
     shape, extent = (1300, 900), Window(5, 7, 1290, 800)
     indices = np.random.default_rng(0).integers(-2, 3, shape).astype(np.int16)
-    tally = MapTally(grid_of(shape), extent, 3)
+    tally = MapTally(PixelAreas(grid_of(shape)), extent, 3)
     for part in (window.intersection(extent) for window in tiles(shape, (100, 500))):
         tally.add(part, indices[part.slices])
     inside = indices[extent.slices]
