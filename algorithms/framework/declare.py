@@ -5,11 +5,13 @@ The dialog, the checks, the help and the reference page are all built from these
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import Any, Union
 
 from qgis.core import (
     QgsProcessing,
+    QgsProcessingContext,
     QgsProcessingOutputDefinition,
     QgsProcessingOutputNumber,
     QgsProcessingOutputString,
@@ -53,13 +55,13 @@ def is_optional(parameter: Parameter) -> bool:
 
 
 def raster(name: str, label: str, help: str, optional: bool = False) -> Parameter:
-    return _build(QgsProcessingParameterRasterLayer, name, label, help, optional=optional)
+    return _build(_Raster, name, label, help, optional=optional)
 
 
 def rasters(name: str, label: str, help: str) -> Parameter:
     """A list of rasters, which may be empty."""
     return _build(
-        QgsProcessingParameterMultipleLayers, name, label, help,
+        _Rasters, name, label, help,
         layerType=QgsProcessing.SourceType.TypeRaster, optional=True,
     )  # fmt: skip
 
@@ -186,6 +188,33 @@ def number_result(name: str, label: str) -> Definition:
 
 def text_result(name: str, label: str) -> Definition:
     return QgsProcessingOutputString(name, tr(label))
+
+
+class _Raster(QgsProcessingParameterRasterLayer):
+    """Leaves files to the algorithm's own checks.
+
+    `qgis_process` asks this first. QGIS would answer by making a layer, whose statistics can take
+    seconds and are saved beside the file.
+    """
+
+    def checkValueIsAcceptable(
+        self, value: Any, context: QgsProcessingContext | None = None
+    ) -> bool:
+        return _is_file(value) or super().checkValueIsAcceptable(value, context)
+
+
+class _Rasters(QgsProcessingParameterMultipleLayers):
+    """Leaves files to the algorithm's own checks, as `_Raster` does."""
+
+    def checkValueIsAcceptable(
+        self, value: Any, context: QgsProcessingContext | None = None
+    ) -> bool:
+        items = value if isinstance(value, list) and value else [value]
+        return all(map(_is_file, items)) or super().checkValueIsAcceptable(value, context)
+
+
+def _is_file(value: Any) -> bool:
+    return isinstance(value, str) and os.path.isfile(value)
 
 
 class _ImageDestination(QgsProcessingParameterRasterDestination):

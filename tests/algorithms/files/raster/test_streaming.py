@@ -305,6 +305,8 @@ def test_one_reading_of_plain_bands_takes_only_its_window(pixels, tmp_path, monk
     assert windows == [window]
 
 
-def test_no_statistics_are_left_beside_the_image(mapped, tmp_path):
+def test_no_statistics_are_left_beside_the_image(mapped, qgis_process, inputs, tmp_path):
     mapped()
+    qgis_process.run("classify", **inputs)
+    qgis_process.run("prepare", INPUTS=inputs["INPUT"], OUTPUT=tmp_path / "prepared.tif")
     assert [path.name for path in tmp_path.glob("scene.*")] == ["scene.tif"]
