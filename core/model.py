@@ -29,7 +29,7 @@ NODATA, UNCLASSIFIED = -1, -2
 TILE = 480
 # Smoothing holds a tile's features, scores and densities all at once. To keep its features and
 # scores within this many values, a model of many classes takes the first of these sides that fits.
-TILE_VALUES, SMALLER_TILES = 10 * 2**20, (360, 240, 160, 96)
+TILE_VALUES, SMALLER_TILES = 2**23, (360, 240, 160, 96)
 
 
 class Mapped(NamedTuple):

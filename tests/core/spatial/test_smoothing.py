@@ -177,4 +177,4 @@ def test_tiles_shrink_only_for_many_classes_that_are_smoothed(farmland):
     image = (truth[..., None] + np.random.default_rng(0).random((40, 40, 2))).astype("f4")
     samples, scene = random_points(image, truth, 3)
     many = train(samples, Options(extract="da"), scene, calibrated=False).model
-    assert (farmland[-1].tile, many.tile, many.per_pixel().tile) == (TILE, 240, TILE)
+    assert (farmland[-1].tile, many.tile, many.per_pixel().tile) == (TILE, 160, TILE)
