@@ -13,7 +13,7 @@ from ....core.grid.windows import Window
 from ..memory import reusing_memory
 from ..workers import in_parallel
 from .raster_file import RasterFile
-from .scratch import free_bytes, scratch_space
+from .scratch import NoScratchSpace, free_bytes, scratch_space
 
 MOST_BYTES = 2**33
 
@@ -58,12 +58,15 @@ class DecodedCopy:
             for slab in self._file.layout.slabs(whole):
                 self._scratch.write(slab.within(corners[whole]), self._decode(slab))
 
-        if len(wanted) == 1:
-            decode(wanted[0])
-        elif wanted:
-            with reusing_memory(), in_parallel(decode, wanted, threads) as done:
-                list(done)
-        self._slots.update(corners)
+        try:
+            if len(wanted) == 1:
+                decode(wanted[0])
+            elif wanted:
+                with reusing_memory(), in_parallel(decode, wanted, threads) as done:
+                    list(done)
+            self._slots.update(corners)
+        except NoScratchSpace:  # a quota, or another program has taken the room
+            self._n_slots = len(self._slots)
 
     def holds(self, window: Window) -> bool:
         return all(whole in self._slots for whole in self._under(window))

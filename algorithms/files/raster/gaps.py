@@ -50,4 +50,4 @@ class Gaps:
         if len(others) < len(blamed):  # without them, too little would be left to classify
             wider = name_bands(others)
             return f"{gap} That is most of the image, which covers less ground than {wider}."
-        return f"{gap} To avoid that, set Bands to use (BANDS) to {band_list(others)}"
+        return f"{gap} To avoid that, train with Bands to use (BANDS) set to {band_list(others)}"

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from ....core.model import Model
 from ....core.numerics.blas import in_planes, pieces
 from ....core.numerics.projection import Projection
 from .scene import RasterScene
-from .scratch import Scratch, scratch_space
+from .scratch import NoScratchSpace, Scratch, scratch_space
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,12 @@ def set_aside(scene: RasterScene, extent: Window, model: Model) -> Iterator[Kept
     stored = (reduction.n_inputs, scene.file.dtype(scene.numbers))
     reduced = (reduction.n_outputs, np.dtype(np.float32))
     kept = min(stored, reduced, key=lambda form: form[0] * form[1].itemsize)
-    with scratch_space([each.intersection(extent) for each in columns.values()], *kept) as spaces:
+    room = partial(scratch_space, [each.intersection(extent) for each in columns.values()], *kept)
+    with ExitStack() as stack:
+        try:
+            spaces = stack.enter_context(room())
+        except NoScratchSpace:  # what training has decoded only saves time, and must make way
+            scene.release()
+            spaces = stack.enter_context(room())
         by_column = dict(zip(columns, spaces))
         yield KeptTiles(needed, by_column, shape, model.overlap, reduction, kept is stored)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -120,7 +121,10 @@ class RasterScene:
     def _decoded(self) -> DecodedCopy:
         if self._copy is None:
             dtype = self.file.dtype(self.numbers)
-            self._copy = DecodedCopy(self.file, self._decode, len(self.bands), dtype)
+            # Weakly, so that its file is closed as soon as the scene is dropped, as by a refusal.
+            decode = partial(RasterScene._decode, weakref.proxy(self))
+            self._copy = DecodedCopy(self.file, decode, len(self.bands), dtype)
+            weakref.finalize(self, self._copy.close)
         return self._copy
 
     def _decode(self, window: Window) -> Block:

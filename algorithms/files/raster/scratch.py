@@ -27,6 +27,10 @@ ADVICE = (
 )
 
 
+class NoScratchSpace(HyperpursuitError):
+    """The temporary folder is full, or cannot be written to."""
+
+
 class Place(NamedTuple):
     """A file that threads share under a lock, and the byte at which a part of it starts."""
 
@@ -80,7 +84,7 @@ class Scratch:
                 while run:
                     run = run[self._file.write(run) :]
         except OSError as error:
-            raise HyperpursuitError(
+            raise NoScratchSpace(
                 f"Cannot write the scratch file: {error.strerror}. {ADVICE}"
             ) from error
 
@@ -132,7 +136,7 @@ def _file_for(needed: int) -> io.RawIOBase | io.BytesIO:
         return io.BytesIO()
     folder, free = QgsProcessingUtils.tempFolder(), free_bytes()
     if needed > free:
-        raise HyperpursuitError(
+        raise NoScratchSpace(
             f"The spatial step needs {needed / 1e6:,.0f} MB of scratch space in {folder}, "
             f"which has {free / 1e6:,.0f} MB free. {ADVICE}"
         )

@@ -100,7 +100,8 @@ def read_training_samples(
     classes = tuple(compress(labels.classes, counts))
     warnings = _losses(scene, labels, pixels, spectra)
     require_two_classes([each.name for each in classes], [*labels.notes, *warnings])
-    notes += _nodata_notes("TRAINING", valid) + _sampling_notes(labels, pixels) + file.new_notes()
+    notes += _nodata_notes("TRAINING", valid) + _sampling_notes(labels, pixels)
+    warnings += file.new_notes()
     kept = pixels.take(valid)
     kept = kept._replace(labels=(np.cumsum(counts > 0) - 1)[kept.labels])
     stands_for = (labels.totals / _class_counts(labels, pixels.labels))[counts > 0]

@@ -100,7 +100,7 @@ def test_a_gap_that_costs_a_class_is_explained(run, tiny, tmp_path):
     run("classify", **inputs)
     assert "band 4 costs every pixel of class '3'" in run.log
     assert "band 4 costs 33% of gap.tif" in run.log
-    assert "Bands to use (BANDS) to 1-3,5-6" in run.log
+    assert "train with Bands to use (BANDS) set to 1-3,5-6" in run.log
     run("classify", **inputs, BANDS="1-3,5-6")
     assert (read_raster(inputs["OUTPUT"]) == tiny.truth).all()
 

@@ -1,5 +1,7 @@
 """Results do not depend on how the pixels were cut up, ordered or measured."""
 
+import errno
+import gc
 import io
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -282,9 +284,7 @@ def test_training_reads_the_same_through_the_decoded_copy(tmp_path, monkeypatch,
         scene.release()
 
 
-def test_a_compressed_image_is_decoded_once(mapped, inputs, tmp_path, monkeypatch):
-    options = [*SMALL_TILES, "COMPRESS=DEFLATE"]
-    scene = translate(tmp_path / "packed.tif", inputs["INPUT"], creationOptions=options)
+def test_a_compressed_image_is_decoded_once(mapped, packed, monkeypatch):
     times_read, read = np.zeros(SHAPE, int), RasterFile.read
 
     def counted(file, window, numbers):
@@ -292,7 +292,7 @@ def test_a_compressed_image_is_decoded_once(mapped, inputs, tmp_path, monkeypatc
         return read(file, window, numbers)
 
     monkeypatch.setattr(RasterFile, "read", counted)
-    mapped(INPUT=scene, SPATIAL="smooth", FIND_FILL=False)
+    mapped(INPUT=packed, SPATIAL="smooth", FIND_FILL=False)
     assert (times_read == 1).all()
 
 
@@ -303,6 +303,55 @@ def test_one_reading_of_plain_bands_takes_only_its_window(pixels, tmp_path, monk
     monkeypatch.setattr(RasterFile, "read", lambda f, w, n: windows.append(w) or read(f, w, n))
     assert (scene.read(window).pixels == pixels[window.slices]).all()
     assert windows == [window]
+
+
+@pytest.fixture
+def packed(inputs, tmp_path):
+    options = [*SMALL_TILES, "COMPRESS=DEFLATE"]
+    return translate(tmp_path / "packed.tif", inputs["INPUT"], creationOptions=options)
+
+
+@pytest.fixture
+def scratch_files(monkeypatch):
+    """Every scratch file that is made from now on."""
+    made, make = [], scratch._file_for
+    monkeypatch.setattr(scratch, "MOST_IN_MEMORY", 0)
+    monkeypatch.setattr(scratch, "_file_for", lambda size: made.append(make(size)) or made[-1])
+    return made
+
+
+def test_the_decoded_copy_makes_way_for_mapping(mapped, packed, scratch_files, monkeypatch):
+    expected = mapped(INPUT=packed, SPATIAL="smooth")
+    monkeypatch.setattr(scratch, "free_bytes", lambda: 2**30 * all(f.closed for f in scratch_files))
+    assert (mapped(INPUT=packed, SPATIAL="smooth") == expected).all()
+
+
+def test_a_decoded_copy_that_cannot_be_written_is_done_without(mapped, packed, monkeypatch):
+    class Full(io.BytesIO):
+        def write(self, _):
+            raise OSError(errno.EDQUOT, "Disk quota exceeded")
+
+    expected = mapped(INPUT=packed, SPATIAL="none")
+    monkeypatch.setattr(scratch, "_file_for", lambda _: Full())
+    assert (mapped(INPUT=packed, SPATIAL="none") == expected).all()
+
+
+def test_a_refused_run_closes_its_decoded_copy(refused, inputs, packed, scratch_files):
+    on_nodata = memory_layer([PLOTS[0], (box(40, 30, 4, 5), 2)])
+    gc.disable()
+    try:
+        refused("classify", **inputs | {"INPUT": packed, "TRAINING": on_nodata})
+        assert [file.closed for file in scratch_files] == [True]
+    finally:
+        gc.enable()
+
+
+def test_fill_is_warned_of_once_whatever_the_layout(run, mapped, inputs, packed, monkeypatch):
+    for scene in (inputs["INPUT"], packed):
+        warnings = []
+        monkeypatch.setattr(type(run.feedback), "pushWarning", warnings.append)
+        mapped(INPUT=scene)
+        assert sum("has fill that it does not declare" in each for each in warnings) == 1
 
 
 def test_no_statistics_are_left_beside_the_image(mapped, qgis_process, inputs, tmp_path):
