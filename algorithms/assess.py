@@ -100,16 +100,17 @@ class Assess(Algorithm):
             accuracy = compare_with_reference(
                 class_map, checked.survey, checked.pairs, checked.legend, design, by_value
             )
+            doubts = []
             if not by_value:
                 if layer := job.optional_vector("REFERENCE"):
                     require_same_names(class_map, layer, _class_field(job), accuracy, job.monitor)
-                require_same_numbers(class_map, accuracy)
+                doubts = require_same_numbers(class_map, accuracy)
         if not accuracy.confusion.total:
             raise HyperpursuitError(
                 f"All of the reference lies where {class_map.name} is nodata. Use reference data "
                 "inside the mapped area."
             )
-        notes = checked.notes + accuracy_notes(accuracy)
+        notes = checked.notes + doubts + accuracy_notes(accuracy)
         if checked.in_clumps and not accuracy.is_indicative:
             notes.append(CLUMP_WARNING)
         _write(job, accuracy, notes, f"Map: {class_map.name}. Reference: {reference_name}.")

@@ -74,6 +74,14 @@ def test_bare_numbers_that_pair_off_otherwise_are_refused(run, refused, tmp_path
     assert run("assess", **inputs, MATCH="value")["OVERALL_ACCURACY"] < 0.4
 
 
+def test_one_renumbered_class_gets_a_warning(run, tmp_path):
+    mapped = class_map(tmp_path / "map.tif", names=())
+    run("assess", INPUT=mapped, **reference(plots((1, 2, 3))))
+    assert "may number" not in run.log
+    run("assess", INPUT=mapped, **reference(plots((1, 2, 4))))
+    assert "may number its classes otherwise than map.tif: its 4 is mostly the map's 3." in run.log
+
+
 def test_a_map_that_is_merely_poor_is_assessed(run, tmp_path):
     noise = np.random.default_rng(0).integers(1, 4, STRIPES.shape, np.uint8)
     truth = class_map(tmp_path / "truth.tif", names=())

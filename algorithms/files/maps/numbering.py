@@ -39,27 +39,32 @@ def require_same_names(
             )
 
 
-def require_same_numbers(class_map: ClassMap, accuracy: MapAccuracy) -> None:
+def require_same_numbers(class_map: ClassMap, accuracy: MapAccuracy) -> list[str]:
     """Refuse a matrix in which classes pair off clearly, but mostly with other numbers.
 
-    A poor map scatters its classes or lumps them together. It does not exchange them.
+    A poor map scatters its classes or lumps them together. It does not exchange them. Too few
+    such pairs to be sure of give a warning.
     """
     counts = accuracy.confusion.counts[:-1]
     paired = (2 * counts > counts.sum(axis=0)) & (2 * counts > counts.sum(axis=1)[:, None])
     rows, columns = np.nonzero(paired & _by_number_alone(accuracy))
     moved = rows != columns
     sizes = counts[rows, columns] * moved
-    if moved.sum() >= max(2, len(moved) / 2) and sizes.sum() >= FEWEST_PIXELS:
-        shown = ", and ".join(
-            f"its {accuracy.matches[columns[i]].label} is mostly the map's "
-            f"{accuracy.classes[rows[i]].value}"
-            for i in np.argsort(-sizes, kind="stable")[:2]
-        )
-        raise HyperpursuitError(
-            f"The reference seems to number its classes otherwise than {class_map.name}: {shown}. "
-            "Choose a field with the map's numbers or names, or give the classes the same names "
-            f"in the styles of both layers, so that they are matched by name. {OVERRIDE}"
-        )
+    if sizes.sum() < FEWEST_PIXELS:
+        return []
+    shown = ", and ".join(
+        f"its {accuracy.matches[columns[i]].label} is mostly the map's "
+        f"{accuracy.classes[rows[i]].value}"
+        for i in np.argsort(-sizes, kind="stable")[: min(moved.sum(), 2)]
+    )
+    doubt = (
+        f"number its classes otherwise than {class_map.name}: {shown}. Choose a field with the "
+        "map's numbers or names, or give the classes the same names in the styles of both layers, "
+        f"so that they are matched by name. {OVERRIDE}"
+    )
+    if moved.sum() >= max(2, len(moved) / 2):
+        raise HyperpursuitError(f"The reference seems to {doubt}")
+    return [f"The reference may {doubt}"]
 
 
 def _by_number_alone(accuracy: MapAccuracy) -> np.ndarray:
