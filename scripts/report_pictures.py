@@ -33,7 +33,8 @@ def write_reports(folder: Path) -> None:
     fields, half = SAMPLE / "fields.gpkg", folder / "half.gpkg"
     class_map, points = folder / "map.tif", folder / "points.gpkg"
     inputs = {"INPUT": SAMPLE / "scene.tif", "CLASS_FIELD": "class_id", "NAME_FIELD": "class_name"}
-    run("classify", **inputs, TRAINING=fields, OUTPUT=class_map, REPORT=folder / "classify.html")
+    run("classify", INPUT=inputs["INPUT"], TRAINING=fields, CLASS_FIELD="class_name",
+        OUTPUT=class_map, REPORT=folder / "classify.html")  # fmt: skip
     run("compare", **inputs, TRAINING=fields, BANDS="25-36", TABLE=folder / "curves.csv",
         REPORT=folder / "compare.html")  # fmt: skip
 

@@ -27,7 +27,7 @@ USUAL_COLOURS = {
     "#7c7a1c": "shrub|shrubland|scrub",
     "#e6b422": "crop|cropland|agriculture",
     "#8c5a3c": "soil|bare|sediment",
-    "#d6453d": "urban|built|building|developed|impervious|roof",
+    "#d6453d": "urban|built|building|developed|impervious|roof|village|town|city|settlement",
     "#8d8d8d": "road|pavement|rock",
 }
 

@@ -42,7 +42,8 @@ def confusion_advice(
     pairs = np.argwhere((shares >= OFTEN) & (errors >= FEWEST_ERRORS)).tolist()
     pairs.sort(key=lambda pair: -shares[pair[0], pair[1]])
 
-    culprits = _suspects(run)
+    suspects = _suspects(run)
+    culprits = list(suspects)
     for label, other in pairs:
         found = _one_sample_behind(run, test, label, other)
         if found and found.fid not in [each.fid for each in culprits]:
@@ -51,7 +52,9 @@ def confusion_advice(
     blamed = [{each.label, each.looks_like} for each in culprits]
     pairs = [pair for pair in pairs if set(pair) not in blamed]
 
-    advice = [_about_samples(culprits, names)] if culprits else []
+    advice = [_about_suspects(suspects, names)] if suspects else []
+    if missed := culprits[len(suspects) :]:
+        advice.append(_about_missed(missed, names))
     told: list[set[int]] = []
     for label, other in pairs[:MOST_TOLD]:
         if {label, other} not in told:
@@ -95,7 +98,7 @@ def _one_sample_behind(
     return Culprit(int(ids[worst]), label, other) if alone else None
 
 
-def _about_samples(culprits: list[Culprit], names: list[str]) -> Advice:
+def _about_suspects(culprits: list[Culprit], names: list[str]) -> Advice:
     told = [
         f"FID {fid} is {names[label]} but looks like {names[other]}"
         for fid, label, other in culprits
@@ -105,6 +108,20 @@ def _about_samples(culprits: list[Culprit], names: list[str]) -> Advice:
         f"{count} unlike the rest of {'its' if len(told) == 1 else 'their'} class.",
         f"{listed(told, MOST_LISTED)}. Look at the image there, and correct or delete what is "
         "wrong. If a sample is right, add others like it. Held-out errors shows them on the map.",
+    )
+
+
+def _about_missed(culprits: list[Culprit], names: list[str]) -> Advice:
+    """Weaker evidence than a suspect's: with few samples, a right one is often missed."""
+    told = [
+        f"FID {fid} is {names[label]} but was taken for {names[other]}"
+        for fid, label, other in culprits
+    ]
+    count = "One sample is" if len(told) == 1 else f"{len(told):,} samples are"
+    return (
+        f"{count} missed when held out.",
+        f"{listed(told, MOST_LISTED)}. Such a sample is often right, but the only one of its "
+        "kind. Check its class, and add others like it.",
     )
 
 

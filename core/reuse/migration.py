@@ -11,7 +11,7 @@ FORMAT_1_EDGE = 3.0
 
 
 def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
-    """One classifier becomes the only member. It gives the same map, and the same confidence.
+    """One classifier becomes the only member. Its map and confidence differ only by rounding.
 
     It has no density, so its smoothing is anchored by its own scores, and its threshold stays in
     its decision's cuts. It knows nothing of its training image, or of ENVI's reflectance factor.

@@ -8,6 +8,8 @@ import pytest
 from qgis.core import QgsRasterLayer
 from report_reader import Report, text_of
 
+from hyperpursuit.algorithms.report import confusions
+
 from builders import box, memory_layer, point, read_raster, tiny_scene, write_raster
 
 QUICK = {"EXTRACT": "da", "COVARIANCE": "pooled", "PRIORS": "equal", "SPATIAL": "none"}
@@ -65,6 +67,15 @@ def test_one_wrong_sample_is_named_and_no_merger_advised(classify):
     summary = text_of(report.section("Summary"))
     assert "FID 16 is “water” but looks like “forest”" in summary
     assert "merge" not in summary
+
+
+def test_a_sample_that_is_only_missed_is_not_called_wrong(classify, monkeypatch):
+    monkeypatch.setattr(confusions, "_suspects", lambda run: [])
+    rows = plots(["water", "forest", "town"], range(1, 22, 5))
+    report = classify(TRAINING=memory_layer([*rows, (box(4, 17, 12, 3), "water")]))
+    summary = text_of(report.section("Summary"))
+    assert "FID 16 is “water” but was taken for “forest”" in summary
+    assert "delete" not in summary
 
 
 def test_the_title_names_the_layer(classify, tiny):
