@@ -35,10 +35,11 @@ def resolved(case: Case, folder: Path) -> dict[str, object]:
 
 
 def time_process(profile: Profile, algorithm: str, parameters: dict[str, object]) -> Cost:
-    """The cost of a whole `qgis_process`."""
+    """The cost of a whole `qgis_process`: the shorter time of two runs, and the higher peak."""
     pairs = [f"{name}={value}" for name, value in parameters.items()]
     command = [profile.program, "run", f"hyperpursuit:{algorithm}", "--", *pairs]
-    return cost_of(command, profile, stderr=subprocess.DEVNULL)
+    costs = [cost_of(command, profile, stderr=subprocess.DEVNULL) for _ in range(2)]
+    return min(costs)._replace(peak_mb=max(cost.peak_mb for cost in costs))
 
 
 def main(words: list[str]) -> None:
