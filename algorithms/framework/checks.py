@@ -7,7 +7,6 @@ default and any word as true, and it does not look at field names.
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -34,7 +33,7 @@ from ..files.raster.raster_file import require_bands
 from ..files.raster.raster_input import RasterInput
 from ..files.samples.label_values import UNDECODED, not_utf8_error
 from ..files.samples.tables import table_below_titles
-from .declare import Parameter, is_optional, takes_folder
+from .declare import Parameter, is_file, is_optional, takes_folder
 
 _OPENING_ADVICE = (
     "Check the path, and that the file is whole and is the kind of layer (raster or vector) "
@@ -86,8 +85,7 @@ def given_image(
 ) -> RasterInput | None:
     """A raster input. An image that is no layer yet does not become one, which takes longer."""
     value = given_value(parameters, name, context)
-    is_file = isinstance(value, str) and os.path.isfile(value)
-    is_new = is_file and QgsProcessingUtils.mapLayerFromString(value, context, False) is None
+    is_new = is_file(value) and QgsProcessingUtils.mapLayerFromString(value, context, False) is None
     if is_new and (image := RasterInput.of_file(value)):
         return image
     layer = given_raster(algorithm, parameters, name, context)

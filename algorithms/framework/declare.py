@@ -54,6 +54,10 @@ def is_optional(parameter: Parameter) -> bool:
     return bool(parameter.flags() & Parameter.Flag.FlagOptional)
 
 
+def is_file(value: Any) -> bool:
+    return isinstance(value, str) and os.path.isfile(value)
+
+
 def raster(name: str, label: str, help: str, optional: bool = False) -> Parameter:
     return _build(_Raster, name, label, help, optional=optional)
 
@@ -200,7 +204,7 @@ class _Raster(QgsProcessingParameterRasterLayer):
     def checkValueIsAcceptable(
         self, value: Any, context: QgsProcessingContext | None = None
     ) -> bool:
-        return _is_file(value) or super().checkValueIsAcceptable(value, context)
+        return is_file(value) or super().checkValueIsAcceptable(value, context)
 
 
 class _Rasters(QgsProcessingParameterMultipleLayers):
@@ -210,11 +214,7 @@ class _Rasters(QgsProcessingParameterMultipleLayers):
         self, value: Any, context: QgsProcessingContext | None = None
     ) -> bool:
         items = value if isinstance(value, list) and value else [value]
-        return all(map(_is_file, items)) or super().checkValueIsAcceptable(value, context)
-
-
-def _is_file(value: Any) -> bool:
-    return isinstance(value, str) and os.path.isfile(value)
+        return all(map(is_file, items)) or super().checkValueIsAcceptable(value, context)
 
 
 class _ImageDestination(QgsProcessingParameterRasterDestination):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import weakref
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -93,8 +92,6 @@ class _RememberedFile(RasterFile):
 
         self._copy = DecodedCopy(file, decode, file.n_bands, file.dtype(every))
         self._lock = threading.Lock()
-        # Cancelled tasks may go on reading for a moment, so the last user of it closes it.
-        weakref.finalize(self, self._copy.close)
 
     def _read(self, window: Window, numbers: Sequence[int], dtype: np.dtype) -> np.ndarray:
         """Always asked for all bands, as any file is whose pixels have them together."""

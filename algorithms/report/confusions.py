@@ -31,6 +31,32 @@ class Culprit(NamedTuple):
     looks_like: int
 
 
+class Wording(NamedTuple):
+    """How to tell of one kind of culprit."""
+
+    of_one: str
+    of_several: str
+    verb: str
+    remedy: str
+
+
+SUSPECT = Wording(
+    "One sample is unlike the rest of its class.",
+    "samples are unlike the rest of their class.",
+    "looks like",
+    "Look at the image there, and correct or delete what is wrong. If a sample is right, add "
+    "others like it. Held-out errors shows them on the map.",
+)
+# Weaker evidence than a suspect's: with few samples, a right one is often missed.
+MISSED = Wording(
+    "One sample is missed when held out.",
+    "samples are missed when held out.",
+    "was taken for",
+    "Such a sample is often right, but the only one of its kind. Check its class, and add others "
+    "like it.",
+)
+
+
 def confusion_advice(
     run: FinishedRun, test: Assessment, place: str
 ) -> tuple[list[Advice], set[int]]:
@@ -52,9 +78,9 @@ def confusion_advice(
     blamed = [{each.label, each.looks_like} for each in culprits]
     pairs = [pair for pair in pairs if set(pair) not in blamed]
 
-    advice = [_about_suspects(suspects, names)] if suspects else []
+    advice = [_about_samples(suspects, names, SUSPECT)] if suspects else []
     if missed := culprits[len(suspects) :]:
-        advice.append(_about_missed(missed, names))
+        advice.append(_about_samples(missed, names, MISSED))
     told: list[set[int]] = []
     for label, other in pairs[:MOST_TOLD]:
         if {label, other} not in told:
@@ -98,31 +124,13 @@ def _one_sample_behind(
     return Culprit(int(ids[worst]), label, other) if alone else None
 
 
-def _about_suspects(culprits: list[Culprit], names: list[str]) -> Advice:
+def _about_samples(culprits: list[Culprit], names: list[str], words: Wording) -> Advice:
     told = [
-        f"FID {fid} is {names[label]} but looks like {names[other]}"
+        f"FID {fid} is {names[label]} but {words.verb} {names[other]}"
         for fid, label, other in culprits
     ]
-    count = "One sample is" if len(told) == 1 else f"{len(told):,} samples are"
-    return (
-        f"{count} unlike the rest of {'its' if len(told) == 1 else 'their'} class.",
-        f"{listed(told, MOST_LISTED)}. Look at the image there, and correct or delete what is "
-        "wrong. If a sample is right, add others like it. Held-out errors shows them on the map.",
-    )
-
-
-def _about_missed(culprits: list[Culprit], names: list[str]) -> Advice:
-    """Weaker evidence than a suspect's: with few samples, a right one is often missed."""
-    told = [
-        f"FID {fid} is {names[label]} but was taken for {names[other]}"
-        for fid, label, other in culprits
-    ]
-    count = "One sample is" if len(told) == 1 else f"{len(told):,} samples are"
-    return (
-        f"{count} missed when held out.",
-        f"{listed(told, MOST_LISTED)}. Such a sample is often right, but the only one of its "
-        "kind. Check its class, and add others like it.",
-    )
+    finding = words.of_one if len(told) == 1 else f"{len(told):,} {words.of_several}"
+    return finding, f"{listed(told, MOST_LISTED)}. {words.remedy}"
 
 
 def _about_pair(name: str, other: str, there: float, back: float, place: str) -> Advice:

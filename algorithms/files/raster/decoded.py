@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 
@@ -36,6 +37,8 @@ class DecodedCopy:
         self._slots: dict[Window, Window] = {}
         self._stack, extent = ExitStack(), Window(0, 0, self._n_slots * height, width)
         [self._scratch] = self._stack.enter_context(scratch_space([extent], depth, dtype))
+        # Cancelled tasks may go on reading for a moment, so at the latest its last user closes it.
+        weakref.finalize(self, self._stack.close)
 
     def close(self) -> None:
         self._stack.close()

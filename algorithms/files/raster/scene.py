@@ -124,7 +124,6 @@ class RasterScene:
             # Weakly, so that its file is closed as soon as the scene is dropped, as by a refusal.
             decode = partial(RasterScene._decode, weakref.proxy(self))
             self._copy = DecodedCopy(self.file, decode, len(self.bands), dtype)
-            weakref.finalize(self, self._copy.close)
         return self._copy
 
     def _decode(self, window: Window) -> Block:
